@@ -1,0 +1,30 @@
+//! The limits of the service.
+
+/// The bytes of an item, attribute names included.
+pub const ITEM_BYTES: usize = 409_600;
+/// The bytes of a partition key.
+pub const PARTITION_KEY_BYTES: usize = 2_048;
+/// The bytes of a sort key.
+pub const SORT_KEY_BYTES: usize = 1_024;
+/// How deep lists and maps nest.
+pub const NESTING: usize = 32;
+/// The significant digits of a number.
+pub const DIGITS: usize = 38;
+/// The bytes of an expression.
+pub const EXPRESSION_BYTES: usize = 4_096;
+/// The operands of one `IN`.
+pub const IN_OPERANDS: usize = 100;
+/// The keys of one `BatchGetItem`.
+pub const BATCH_GETS: usize = 100;
+/// The writes of one `BatchWriteItem`.
+pub const BATCH_WRITES: usize = 25;
+/// The bytes of one `BatchWriteItem`, as sent.
+pub const BATCH_BYTES: usize = 16_000_000;
+/// The items of one transaction.
+pub const TRANSACTION_ITEMS: usize = 100;
+/// The bytes of one transaction's items.
+pub const TRANSACTION_BYTES: usize = 4 * 1_024 * 1_024;
+/// The characters of a transaction token.
+pub const TOKEN_CHARS: usize = 36;
+/// The segments of a parallel scan.
+pub const SEGMENTS: u32 = 1_000_000;

@@ -1,0 +1,172 @@
+//! A table's key attributes and indexes.
+
+use super::{limits, text};
+
+/// A table, without its entities: they refer to it, so naming them here would be a cycle.
+#[derive(Debug)]
+pub struct TableDesign {
+    /// The Rust type's name.
+    pub name: &'static str,
+    /// The Rust type's doc comment.
+    pub doc: &'static str,
+    /// The primary key.
+    pub primary: KeySchema,
+    /// The secondary indexes, in the order declared.
+    pub indexes: &'static [IndexDesign],
+}
+
+impl TableDesign {
+    /// The index of this name.
+    pub const fn index(&self, name: &str) -> Option<&'static IndexDesign> {
+        let mut at = 0;
+        while at < self.indexes.len() {
+            if text::equal(self.indexes[at].name, name) {
+                return Some(&self.indexes[at]);
+            }
+            at += 1;
+        }
+        None
+    }
+
+    /// The key attributes of the table, then of each index. One that is shared comes again.
+    pub fn key_attributes(&self) -> impl Iterator<Item = KeyAttribute> + use<> {
+        let indexes = self.indexes.iter().map(|index| index.keys);
+        std::iter::once(self.primary).chain(indexes).flat_map(KeySchema::attributes)
+    }
+}
+
+/// A secondary index.
+#[derive(Debug)]
+pub struct IndexDesign {
+    /// Its name in DynamoDB.
+    pub name: &'static str,
+    /// Global or local.
+    pub scope: Scope,
+    /// Its key attributes. A local index repeats the table's partition key.
+    pub keys: KeySchema,
+    /// The attributes that it holds beside the keys.
+    pub projected: Projected,
+}
+
+impl IndexDesign {
+    /// Whether the index's copy of an item has this attribute.
+    pub const fn projects(&self, table: &TableDesign, attribute: &str) -> bool {
+        let listed = match self.projected {
+            Projected::All => true,
+            Projected::Keys => false,
+            Projected::Include(attributes) => text::contains(attributes, attribute),
+        };
+        listed || self.keys.has(attribute) || table.primary.has(attribute)
+    }
+}
+
+/// Whether an index has partitions of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// It has its own partition key.
+    Global,
+    /// It orders the table's partitions by another sort key.
+    Local,
+}
+
+/// The attributes that an index holds beside the keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Projected {
+    /// Every attribute.
+    All,
+    /// None.
+    Keys,
+    /// These.
+    Include(&'static [&'static str]),
+}
+
+/// The key attributes of a table or an index.
+#[derive(Clone, Copy, Debug)]
+pub struct KeySchema {
+    /// The partition key.
+    pub partition: KeyAttribute,
+    /// The sort key, unless the key is simple.
+    pub sort: Option<KeyAttribute>,
+}
+
+impl KeySchema {
+    /// The attribute on one side.
+    pub const fn side(&self, side: Side) -> Option<KeyAttribute> {
+        match side {
+            Side::Partition => Some(self.partition),
+            Side::Sort => self.sort,
+        }
+    }
+
+    /// Whether one of the two has this name.
+    pub const fn has(&self, attribute: &str) -> bool {
+        text::equal(self.partition.name, attribute)
+            || matches!(self.sort, Some(sort) if text::equal(sort.name, attribute))
+    }
+
+    /// The partition key, then any sort key.
+    pub fn attributes(self) -> impl Iterator<Item = KeyAttribute> {
+        std::iter::once(self.partition).chain(self.sort)
+    }
+}
+
+/// One key attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyAttribute {
+    /// Its name.
+    pub name: &'static str,
+    /// Its type.
+    pub kind: KeyType,
+}
+
+/// The type of a key attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyType {
+    /// `S`
+    Text,
+    /// `N`
+    Number,
+    /// `B`
+    Binary,
+}
+
+impl KeyType {
+    /// DynamoDB's letter for the type.
+    pub const fn letter(self) -> &'static str {
+        match self {
+            Self::Text => "S",
+            Self::Number => "N",
+            Self::Binary => "B",
+        }
+    }
+}
+
+/// One half of a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// The partition key.
+    Partition,
+    /// The sort key.
+    Sort,
+}
+
+impl Side {
+    /// Both, in order.
+    pub const BOTH: [Self; 2] = [Self::Partition, Self::Sort];
+
+    /// The most bytes that such a key may have.
+    pub const fn limit(self) -> usize {
+        match self {
+            Self::Partition => limits::PARTITION_KEY_BYTES,
+            Self::Sort => limits::SORT_KEY_BYTES,
+        }
+    }
+
+    /// "partition key" or "sort key".
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Partition => "partition key",
+            Self::Sort => "sort key",
+        }
+    }
+}
