@@ -1,0 +1,62 @@
+//! The embedded engine.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::pin::pin;
+use std::sync::Arc;
+use std::{io, thread};
+
+use aws_sdk_dynamodb::config::Intercept;
+use dynoxide::Database;
+use futures_util::future::select;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{self, Runtime};
+use tokio::sync::oneshot;
+
+/// The engine recurses over expressions and values, and its frames are large in a debug build.
+const STACK_BYTES: usize = 16 << 20;
+
+/// An in-memory database on a loopback port, which runs until its last clone is dropped.
+///
+/// It has a thread and a runtime of its own, so it answers whether the test's runtime is busy, blocked or gone.
+#[derive(Clone, Debug)]
+pub(super) struct Engine {
+    address: SocketAddr,
+    _stop_on_drop: Arc<oneshot::Sender<()>>,
+}
+
+impl Engine {
+    pub(super) async fn start() -> io::Result<Self> {
+        let (ready, started) = oneshot::channel();
+        let (stop, stopped) = oneshot::channel();
+        thread::Builder::new().name("dynoxide".into()).stack_size(STACK_BYTES).spawn(move || match open() {
+            Ok((runtime, listener, database)) => {
+                let _ = ready.send(listener.local_addr());
+                runtime.block_on(select(pin!(dynoxide::server::serve_on(listener, database)), stopped));
+            }
+            Err(error) => drop(ready.send(Err(error))),
+        })?;
+        let address = started.await.map_err(io::Error::other)??;
+        Ok(Self { address, _stop_on_drop: Arc::new(stop) })
+    }
+
+    pub(super) fn endpoint(&self) -> String {
+        format!("http://{}", self.address)
+    }
+}
+
+/// Intercepts nothing: a place in a client's configuration keeps the engine running for as long as that client lives.
+impl Intercept for Engine {
+    fn name(&self) -> &'static str {
+        "EmbeddedEngine"
+    }
+}
+
+fn open() -> io::Result<(Runtime, TcpListener, Database)> {
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    let _context = runtime.enter();
+    let socket = TcpSocket::new_v4()?;
+    // Accepted sockets inherit this, so the tail of a reply never waits for a delayed ACK.
+    socket.set_nodelay(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    Ok((runtime, socket.listen(1024)?, Database::memory().map_err(io::Error::other)?))
+}
