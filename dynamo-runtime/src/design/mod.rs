@@ -1,5 +1,6 @@
 //! The constants that the derives emit, and the checks that the compiler runs on them.
 
+pub mod check;
 mod entity;
 mod field;
 pub mod limits;

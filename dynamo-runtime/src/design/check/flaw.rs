@@ -1,0 +1,141 @@
+//! What can be wrong with a template, and how each fault is put to the user.
+
+use super::message::Buffer;
+use crate::design::{Clock, EntityDesign, Format, Shape, Side, Slot, Template};
+
+#[derive(Clone, Copy)]
+pub(super) enum Flaw {
+    /// It does not fit a number key.
+    NotNumber,
+    /// It does not fit a binary key.
+    NotBinary,
+    /// Its shortest key has this many bytes, which is too many.
+    TooLong(usize),
+    /// One part breaks a rule.
+    Part(&'static Slot, Rule),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Rule {
+    /// Its format is for another type.
+    Unsuited,
+    /// It is a float or bytes.
+    NotText,
+    /// It is an integer in a sort key, with no format.
+    Unordered,
+    /// It has no fixed end, and this part comes straight after it.
+    RunsInto(&'static Slot),
+    /// It is text, and the literal after it does not start with a separator.
+    NoSeparator,
+    /// It is a decimal, and the literal after it starts with a digit.
+    DigitFollows,
+    /// The first of its names can be taken for the start of the second.
+    Confusable(&'static str, &'static str),
+    /// It is `:plain` text that is stored nowhere else.
+    Unrecoverable,
+}
+
+impl Flaw {
+    pub(super) const fn explain(self, entity: &EntityDesign, template: &Template, side: Side) -> Buffer {
+        match self {
+            Self::NotNumber => Buffer::of(
+                "the template \"{0}\" does not fit this {1}, which is a number, so DynamoDB would reject every write\
+                 \n  help: write one integer or float field alone, with no format, as in \"<score>\", or a whole \
+                 number such as \"0\"\
+                 \n  help: or make the key text, by taking `number(..)` off its attribute on `{2}`",
+                &[template.source, side.name(), entity.table.name],
+            ),
+            Self::NotBinary => Buffer::of(
+                "the template \"{0}\" does not fit this {1}, which is binary, so DynamoDB would reject every write\
+                 \n  help: write one `Vec<u8>` field alone, with no format, as in \"<digest>\"\
+                 \n  help: or make the key text, by taking `binary(..)` off its attribute on `{2}`",
+                &[template.source, side.name(), entity.table.name],
+            ),
+            Self::TooLong(bytes) => Buffer::of(
+                "the shortest {0} that this template writes has {1} bytes, and DynamoDB allows {2}, so it would \
+                 reject every write\
+                 \n  help: shorten the literals, or move a part to an ordinary attribute",
+                &[side.name(), Buffer::number(bytes).as_str(), Buffer::number(side.limit()).as_str()],
+            ),
+            Self::Part(slot, rule) => rule.explain(entity, template, slot),
+        }
+    }
+}
+
+impl Rule {
+    const fn explain(self, entity: &EntityDesign, template: &Template, slot: &Slot) -> Buffer {
+        let (mut first, mut second) = ("", "");
+        let format = match self {
+            Self::Unsuited => {
+                (first, second) = (purpose(slot.format), formats(slot.shape));
+                "the format of `{0}` in \"{1}\" does not suit its type `{2}`: {4}\n  help: write {5}"
+            }
+            Self::NotText if matches!(slot.shape, Shape::Float) => {
+                "`{0}` in \"{1}\" is a float (`{2}`), which cannot be in a text key: as text it would not sort by \
+                 value\
+                 \n  help: use an integer of a small unit, such as cents, with a width: `<{0}:010>`\
+                 \n  help: or declare the key attribute as `number(\"..\")` and make its template \"<{0}>\""
+            }
+            Self::NotText => {
+                "`{0}` in \"{1}\" is bytes (`{2}`), which cannot be in a text key\
+                 \n  help: keep it as a `String`, in hexadecimal for one\
+                 \n  help: or declare the key attribute as `binary(\"..\")` and make its template \"<{0}>\""
+            }
+            Self::Unordered => {
+                "the integer `{0}` in the sort key \"{1}\" would sort as text, with 10 before 9\
+                 \n  help: write `<{0}:010>` to pad it to 10 digits, which sorts by value and allows ranges\
+                 \n  help: or write `<{0}:plain>` to keep it unpadded, with no ranges"
+            }
+            Self::RunsInto(next) => {
+                first = entity.fields[next.field].name;
+                "nothing in \"{1}\" shows where `{0}` ends and `{4}` begins, so different values would write the \
+                 same key and overwrite each other\
+                 \n  help: put a separator such as `#` between the two parts"
+            }
+            Self::NoSeparator => {
+                "the text `{0}` in \"{1}\" is followed by \"{3}\", which does not start with a separator, so its \
+                 end could not be found in a key\
+                 \n  help: start that literal with ASCII punctuation or a space, as in \"#{3}\""
+            }
+            Self::DigitFollows => {
+                "the integer `{0}` in \"{1}\" is followed by a digit, so its end could not be found in a key\
+                 \n  help: put a separator after it, as in \"#{3}\", or give it a width: `<{0}:010>`"
+            }
+            Self::Confusable(short, long) => {
+                (first, second) = (short, long);
+                "the end of `{0}` could not be found in a key of \"{1}\": \"{4}{3}\" is also the start of \
+                 \"{5}{3}\", and both are values of `{2}`\
+                 \n  help: follow the part with a separator that none of its names holds, or rename one of the two"
+            }
+            Self::Unrecoverable => {
+                "`<{0}:plain>` in \"{1}\" is not escaped, so a value that holds \"{3}\" could not be read back \
+                 from the key, and `key_only` stores it nowhere else\
+                 \n  help: write `<{0}>`, or take `key_only` off the field"
+            }
+        };
+        let field = &entity.fields[slot.field];
+        let second = Buffer::of(second, &[field.name]);
+        Buffer::of(format, &[field.name, template.source, field.type_name, slot.suffix, first, second.as_str()])
+    }
+}
+
+const fn purpose(format: Format) -> &'static str {
+    match format {
+        Format::Natural => "",
+        Format::Lower => "`:lower` is for text",
+        Format::Plain => "`:plain` is for text and integers",
+        Format::Padded(_) => "a width is for integers",
+        Format::Millis => "`:ms` is for types that tell the time of day",
+        Format::Seconds => "`:s` is for types that tell the time of day",
+    }
+}
+
+/// The ways to write a part of this shape, with `{0}` for its field.
+const fn formats(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Text => "`<{0}>`, `<{0}:lower>` or `<{0}:plain>`",
+        Shape::Integer { .. } => "a width such as `<{0}:010>`, or `<{0}:plain>`",
+        Shape::Time(Clock::Time | Clock::Civil | Clock::Instant) => "`<{0}>`, `<{0}:ms>` or `<{0}:s>`",
+        _ => "`<{0}>`, as this type takes no format",
+    }
+}
