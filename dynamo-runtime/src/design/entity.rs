@@ -1,6 +1,6 @@
 //! An entity's keys, indexes, chunks and unique values.
 
-use super::{Field, IndexDesign, KeySchema, KeyType, Role, Side, TableDesign, Template, text};
+use super::{Field, Format, IndexDesign, KeySchema, KeyType, Role, Shape, Side, Slot, TableDesign, Template, text};
 
 /// Everything that `#[derive(DynamoEntity)]` was told.
 #[derive(Debug)]
@@ -142,6 +142,12 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// Stands in for the keys of an entity whose derive has failed. Every check passes over it.
+    pub const UNFIT: Self = Self {
+        partition: Template { source: "", prefix: "", slots: &[Slot::new(0, Shape::Unfit, Format::Natural, "")] },
+        sort: None,
+    };
+
     /// The template on one side.
     pub const fn side(&self, side: Side) -> Option<&Template> {
         match side {
@@ -157,7 +163,7 @@ impl Keys {
     }
 
     /// The parts of both templates, in order.
-    pub fn slots(&self) -> impl Iterator<Item = &'static super::Slot> + use<> {
+    pub fn slots(&self) -> impl Iterator<Item = &'static Slot> + use<> {
         self.partition.slots.iter().chain(self.sort.map_or(&[][..], |sort| sort.slots))
     }
 }

@@ -27,21 +27,6 @@ pub struct Field {
 }
 
 impl Field {
-    /// A required field with no attributes.
-    pub const fn new(name: &'static str, type_name: &'static str) -> Self {
-        Self {
-            name,
-            attribute: name,
-            aliases: &[],
-            type_name,
-            optional: false,
-            form: Form::Plain,
-            shape: Shape::Unfit,
-            role: Role::Stored,
-            fallback: Fallback::None,
-        }
-    }
-
     /// Whether `None` or an empty set is left out. It is not where a missing attribute would be
     /// read as some other value.
     pub const fn leaves_out(&self) -> bool {

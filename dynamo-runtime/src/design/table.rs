@@ -18,14 +18,24 @@ pub struct TableDesign {
 impl TableDesign {
     /// The index of this name.
     pub const fn index(&self, name: &str) -> Option<&'static IndexDesign> {
-        let mut at = 0;
-        while at < self.indexes.len() {
-            if text::equal(self.indexes[at].name, name) {
-                return Some(&self.indexes[at]);
-            }
-            at += 1;
+        match self.index_number(name) {
+            0 => None,
+            number => Some(&self.indexes[number - 1]),
         }
-        None
+    }
+
+    /// The place of the index of this name, counted from 1. Zero stands for the table.
+    pub const fn index_number(&self, name: &str) -> usize {
+        let mut number = self.indexes.len();
+        while number > 0 && !text::equal(self.indexes[number - 1].name, name) {
+            number -= 1;
+        }
+        number
+    }
+
+    /// Whether there is a global index of this name.
+    pub const fn is_global(&self, name: &str) -> bool {
+        matches!(self.index(name), Some(IndexDesign { scope: Scope::Global, .. }))
     }
 
     /// The key attributes of the table, then of each index. One that is shared comes again.

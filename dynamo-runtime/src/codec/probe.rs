@@ -1,0 +1,64 @@
+//! What a field's type is, found through aliases and with no bound that could fail.
+//!
+//! `Probe::<T>::FORM` is the inherent constant where its impl applies, and [`Unknown`]'s otherwise.
+//! So a type that does not fit gives one message from the checks, not a trait error at each use.
+
+use std::collections::{BTreeSet, HashSet};
+use std::marker::PhantomData;
+
+use super::PartCodec;
+use crate::design::Form;
+use crate::keys::{KeyField, KeyPart};
+
+/// Carries the facts about `T`.
+#[derive(Debug)]
+pub struct Probe<T>(PhantomData<T>);
+
+/// The facts about a type that has none of its own.
+pub trait Unknown<T> {
+    /// It is written as serde_dynamo writes it.
+    const FORM: Form = Form::Plain;
+    /// It is not an `Option`.
+    const OPTIONAL: bool = false;
+    /// It cannot be in a key.
+    const PART: PartCodec<T> = PartCodec::UNFIT;
+}
+
+impl<T> Unknown<T> for Probe<T> {}
+
+impl<T: Formed> Probe<T> {
+    /// How it is written at the top level.
+    pub const FORM: Form = T::FORM;
+}
+
+impl<T> Probe<Option<T>> {
+    /// It is an `Option`.
+    pub const OPTIONAL: bool = true;
+}
+
+impl<T: KeyField> Probe<T> {
+    /// How it is written in a key.
+    pub const PART: PartCodec<T> = PartCodec::of_key_field();
+}
+
+/// A type that may have a top-level form of its own.
+pub trait Formed {
+    /// That form.
+    const FORM: Form;
+}
+
+impl<T: KeyPart> Formed for T {
+    const FORM: Form = <T as KeyPart>::FORM;
+}
+
+impl<T: Formed> Formed for Option<T> {
+    const FORM: Form = T::FORM;
+}
+
+impl<T, S> Formed for HashSet<T, S> {
+    const FORM: Form = Form::Set;
+}
+
+impl<T> Formed for BTreeSet<T> {
+    const FORM: Form = Form::Set;
+}

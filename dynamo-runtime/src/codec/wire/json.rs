@@ -1,0 +1,180 @@
+//! The pieces of DynamoDB JSON. Every member and element is written with a comma after it, and
+//! [`close`] takes the last comma back.
+
+use bumpalo::Bump;
+
+use super::{Attributes, CodecError, Scanner, Value};
+use crate::design::{KeyAttribute, KeyType};
+
+/// An encoded attribute value, such as `{"N":"1"}`.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Json(pub Vec<u8>);
+
+impl Json {
+    pub(crate) fn of(value: Value<'_>) -> Self {
+        let mut out = Vec::new();
+        write_value(&mut out, value);
+        Self(out)
+    }
+
+    /// The map of these members.
+    pub(crate) fn map(members: &[u8]) -> Self {
+        let mut out = [br#"{"M":{"#, members].concat();
+        close(&mut out, b"}}");
+        Self(out)
+    }
+
+    pub(crate) fn key(kind: KeyType, text: &str) -> Self {
+        let mut out = Vec::with_capacity(text.len() + 16);
+        write_key(&mut out, kind, text);
+        Self(out)
+    }
+
+    pub(crate) fn integer(number: impl itoa::Integer) -> Self {
+        Self::key(KeyType::Number, itoa::Buffer::new().format(number))
+    }
+
+    /// Reads back what this crate wrote, so it cannot fail.
+    pub(crate) fn value<'a>(&'a self, arena: &'a Bump) -> Value<'a> {
+        let parsed = str::from_utf8(&self.0).ok().and_then(|text| Scanner::new(text, arena).value().ok());
+        parsed.unwrap_or(Value::Unknown)
+    }
+
+    /// The same, for a value that is to outlive this one.
+    pub(crate) fn into_value(self, arena: &Bump) -> Value<'_> {
+        let text = str::from_utf8(arena.alloc_slice_copy(&self.0)).ok();
+        text.and_then(|text| Scanner::new(text, arena).value().ok()).unwrap_or(Value::Unknown)
+    }
+
+    /// The members, where the value is a map.
+    pub(crate) fn attributes<'a>(&'a self, arena: &'a Bump) -> Attributes<'a> {
+        match self.value(arena) {
+            Value::Map(members) => members,
+            _ => Attributes::default(),
+        }
+    }
+
+    /// The encoded members, as [`Json::map`] takes them.
+    pub(crate) fn members(&self) -> Vec<u8> {
+        let members = self.0.strip_prefix(br#"{"M":{"#).and_then(|rest| rest.strip_suffix(b"}}")).unwrap_or_default();
+        if members.is_empty() { Vec::new() } else { [members, b","].concat() }
+    }
+
+    /// DynamoDB's name for the type.
+    pub(crate) fn tag(&self) -> &str {
+        self.0.split(|byte| *byte == b'"').nth(1).and_then(|tag| str::from_utf8(tag).ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn is_empty_list(&self) -> bool {
+        self.0 == br#"{"L":[]}"#
+    }
+}
+
+impl std::fmt::Debug for Json {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.value(&Bump::new()))
+    }
+}
+
+#[inline]
+#[allow(clippy::needless_bitwise_bool, reason = "with no early exit, the loop is vectorized")]
+pub(crate) fn write_string(out: &mut Vec<u8>, text: &str) {
+    if text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+        return write_escaped(out, text);
+    }
+    out.reserve(text.len() + 4);
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
+}
+
+#[inline(never)]
+fn write_escaped(out: &mut Vec<u8>, text: &str) {
+    let mut writer = jiter::JsonWriter::new(out);
+    // A `Vec` never refuses bytes.
+    let _ = writer.write_str(text);
+    writer.finish();
+}
+
+#[inline]
+pub(crate) fn write_name(out: &mut Vec<u8>, name: &str) {
+    write_string(out, name);
+    out.push(b':');
+}
+
+pub(super) fn write_binary(out: &mut Vec<u8>, bytes: &[u8]) {
+    out.push(b'"');
+    base64_simd::STANDARD.encode_append(bytes, out);
+    out.push(b'"');
+}
+
+/// Ends a map or a list.
+#[inline]
+pub(crate) fn close(out: &mut Vec<u8>, brackets: &[u8]) {
+    out.pop_if(|last| *last == b',');
+    out.extend_from_slice(brackets);
+}
+
+/// Writes key attributes as members.
+pub(crate) fn write_keys<'a>(out: &mut Vec<u8>, keys: impl IntoIterator<Item = (KeyAttribute, &'a str)>) {
+    for (attribute, text) in keys {
+        write_name(out, attribute.name);
+        write_key(out, attribute.kind, text);
+        out.push(b',');
+    }
+}
+
+/// Writes the text of a key as an attribute value.
+fn write_key(out: &mut Vec<u8>, kind: KeyType, text: &str) {
+    match kind {
+        KeyType::Text => write_value(out, Value::Text(text)),
+        KeyType::Number => write_value(out, Value::Number(text)),
+        KeyType::Binary => write_value(out, Value::Binary(&hex_simd::decode_to_vec(text).unwrap_or_default())),
+    }
+}
+
+pub(crate) fn write_value(out: &mut Vec<u8>, value: Value<'_>) {
+    out.extend_from_slice(b"{\"");
+    out.extend_from_slice(value.tag().as_bytes());
+    out.extend_from_slice(b"\":");
+    write_content(out, value);
+    out.push(b'}');
+}
+
+fn write_content(out: &mut Vec<u8>, value: Value<'_>) {
+    match value {
+        Value::Text(text) | Value::Number(text) => write_string(out, text),
+        Value::Binary(bytes) => write_binary(out, bytes),
+        Value::Bool(false) => out.extend_from_slice(b"false"),
+        Value::Bool(true) | Value::Null | Value::Unknown => out.extend_from_slice(b"true"),
+        Value::List(elements) | Value::Set(_, elements) => {
+            let write = if matches!(value, Value::List(_)) { write_value } else { write_content };
+            out.push(b'[');
+            for element in elements {
+                write(out, *element);
+                out.push(b',');
+            }
+            close(out, b"]");
+        }
+        Value::Map(members) => members.write(out),
+    }
+}
+
+impl Attributes<'_> {
+    /// Writes the item as a JSON object.
+    pub(crate) fn write(self, out: &mut Vec<u8>) {
+        out.push(b'{');
+        for (name, value) in self.0 {
+            write_name(out, name);
+            write_value(out, *value);
+            out.push(b',');
+        }
+        close(out, b"}");
+    }
+}
+
+impl From<super::Malformed> for CodecError {
+    fn from(malformed: super::Malformed) -> Self {
+        Self::new(malformed)
+    }
+}

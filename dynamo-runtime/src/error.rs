@@ -1,0 +1,154 @@
+//! The one error type.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Item;
+
+/// A result whose error is this crate's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request failed. Match on [`kind`](Self::kind); the message names the cause for people.
+///
+/// Where the SDK failed, [`source`](std::error::Error::source) is its `aws_sdk_dynamodb::Error`.
+#[derive(Clone)]
+pub struct Error(Box<Inner>);
+
+#[derive(Clone)]
+struct Inner {
+    kind: ErrorKind,
+    message: String,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    request: Option<usize>,
+    stored: Option<Arc<Item>>,
+    /// What a later layer attaches and reads back, such as the rest of a batch.
+    attachment: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+/// What went wrong. A failed write has written nothing, unless its kind says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// `create` found an item.
+    AlreadyExists,
+    /// `update` or `replace` found no item, or nothing at the place that an update writes into.
+    NotFound,
+    /// The condition given to `when` does not hold.
+    ConditionFailed,
+    /// The stored version is not the expected one.
+    VersionConflict,
+    /// Another entity has this unique value.
+    UniqueTaken,
+    /// `add` or `subtract` would take a number out of its type's range.
+    OutOfRange,
+    /// The write may or may not have been applied. It was not applied twice.
+    OutcomeUnknown,
+    /// Other writers kept changing the item, and the retries ran out.
+    Contended,
+    /// The service kept throttling, and the retries ran out.
+    Throttled,
+    /// A batch applied only some of its writes: see [`Error::unapplied`] and [`Error::unknown`].
+    BatchIncomplete,
+    /// A key is empty, too long, does not fit its format, or belongs to another entity.
+    InvalidKey,
+    /// A value cannot be stored, such as NaN.
+    InvalidValue,
+    /// An item, an expression or a transaction is past a limit of the service.
+    TooLarge,
+    /// The request contradicts itself or the design.
+    InvalidRequest,
+    /// A cursor is damaged, or comes from another query.
+    InvalidCursor,
+    /// A stored item is not the entity that its key says it is.
+    Decode,
+    /// There is no table of this name.
+    TableNotFound,
+    /// The table's keys or indexes are not those of the design.
+    SchemaMismatch,
+    /// The response was cut short, or is not what DynamoDB sends.
+    InvalidResponse,
+    /// Any other failure of the service, the network or the SDK.
+    Service,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Inner { kind, message, source: None, request: None, stored: None, attachment: None }))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The position of the request that failed, in a transaction or a batch.
+    pub fn request(&self) -> Option<usize> {
+        self.0.request
+    }
+
+    /// The item that a failed condition was tested on. [`stored`](Self::stored) gives it typed.
+    pub fn stored_item(&self) -> Option<&Item> {
+        self.0.stored.as_deref()
+    }
+
+    pub(crate) fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(source));
+        self
+    }
+
+    pub(crate) fn with_stored(mut self, item: Option<Item>) -> Self {
+        self.0.stored = item.map(Arc::new);
+        self
+    }
+
+    pub(crate) fn in_request(mut self, position: usize) -> Self {
+        self.0.request = Some(position);
+        self.0.message = format!("request {position}: {}", self.0.message);
+        self
+    }
+
+    /// The same failure, better understood. It keeps its source.
+    pub(crate) fn restated(mut self, kind: ErrorKind, message: impl Into<String>) -> Self {
+        self.0.kind = kind;
+        self.0.message = message.into();
+        self
+    }
+
+    pub(crate) fn with_attachment(mut self, attachment: impl Any + Send + Sync) -> Self {
+        self.0.attachment = Some(Arc::new(attachment));
+        self
+    }
+
+    pub(crate) fn attachment<A: Any>(&self) -> Option<&A> {
+        self.0.attachment.as_deref()?.downcast_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+/// One line, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}", self.0.kind, self.0.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
+
+/// Builds an [`Error`] of a kind from a format string.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+pub(crate) use error;

@@ -1,0 +1,102 @@
+//! From a key to its parts.
+
+use std::borrow::Cow;
+
+use super::{encode, escape, time};
+use crate::design::{Encoding, Format, Pattern, Shape, Slot, Template};
+
+/// The most parts of one template. The derive refuses more.
+const MOST_PARTS: usize = 12;
+
+/// The stored text of the field at a position. It tells where a `:plain` part ends.
+pub(crate) type Hints<'a> = &'a dyn Fn(usize) -> Option<&'a str>;
+
+pub(crate) const NO_HINTS: Hints<'static> = &|_| None;
+
+/// The encoded text of each part, if the key is one that the template can write.
+pub(crate) fn split<'k>(template: &Template, key: &'k str, hints: Hints<'_>) -> Option<[&'k str; MOST_PARTS]> {
+    let mut rest = key.strip_prefix(template.prefix)?;
+    let mut parts = [""; MOST_PARTS];
+    // As with a glob's stars, only the latest ambiguous part ever needs to be tried longer.
+    let mut retry: Option<(usize, &str, usize)> = None;
+    let mut at = 0;
+    loop {
+        let length = match template.slots.get(at) {
+            None if rest.is_empty() => return Some(parts),
+            None => None,
+            Some(slot) if slot.is_ambiguous() => {
+                let least = match retry {
+                    Some((retried, _, tried)) if retried == at => tried + 1,
+                    _ => hints(slot.field).filter(|hint| starts_with_part(rest, hint, slot)).map_or(0, str::len),
+                };
+                let found = memchr::memmem::find(rest.as_bytes().get(least..)?, slot.suffix.as_bytes())?;
+                retry = Some((at, rest, least + found));
+                Some(least + found)
+            }
+            Some(slot) => length(slot, rest, at + 1 == template.slots.len()),
+        };
+        let step = length.and_then(|length| {
+            let (part, after) = rest.split_at_checked(length)?;
+            Some((part, after.strip_prefix(template.slots[at].suffix)?))
+        });
+        if let Some((part, after)) = step {
+            *parts.get_mut(at)? = part;
+            (at, rest) = (at + 1, after);
+        } else {
+            (at, rest, _) = retry?;
+        }
+    }
+}
+
+fn starts_with_part(rest: &str, part: &str, slot: &Slot) -> bool {
+    rest.strip_prefix(part).is_some_and(|after| after.starts_with(slot.suffix))
+}
+
+/// The length of the part that `rest` starts with.
+fn length(slot: &Slot, rest: &str, is_last: bool) -> Option<usize> {
+    let bytes = rest.as_bytes();
+    let sign = |signed: bool| usize::from(signed && bytes.first() == Some(&b'-'));
+    match slot.encoding {
+        Encoding::Text { lower, separator } => {
+            let length = separator.map_or(Some(bytes.len()), |separator| memchr::memchr(separator, bytes))?;
+            // The escape of `@` starts with an `A`, so capitals are looked for in the text itself.
+            (!lower || !decode_slot(slot, &rest[..length]).bytes().any(|byte| byte.is_ascii_uppercase()))
+                .then_some(length)
+        }
+        Encoding::Decimal { signed } => {
+            let sign = sign(signed);
+            let digits = bytes[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            (digits > 0 && (bytes[sign] != b'0' || sign + digits == 1)).then_some(sign + digits)
+        }
+        Encoding::Padded { signed, width } => {
+            let sign = sign(signed);
+            bytes.get(sign..sign + width)?.iter().all(u8::is_ascii_digit).then_some(sign + width)
+        }
+        Encoding::Fixed(pattern) => fits(pattern, bytes.get(..pattern.sample.len())?).then_some(pattern.sample.len()),
+        Encoding::Choice(names) => {
+            let ends_here = |name: &str| !is_last || name.len() + slot.suffix.len() == rest.len();
+            names.iter().find(|name| ends_here(name) && starts_with_part(rest, name, slot)).map(|name| name.len())
+        }
+    }
+}
+
+fn fits(Pattern { sample, alphabet }: Pattern, text: &[u8]) -> bool {
+    // No early exit, so that the loop is vectorized.
+    let agree = |(byte, sample): (&u8, u8)| (*byte == sample) | (alphabet.has(*byte) & alphabet.has(sample));
+    text.iter().zip(sample.bytes()).map(agree).fold(true, |all, agrees| all & agrees)
+}
+
+/// The canonical text of an encoded part, as far as the slot has kept it.
+pub(crate) fn decode_slot<'k>(slot: &Slot, part: &'k str) -> Cow<'k, str> {
+    match (slot.encoding, slot.shape, slot.format) {
+        (Encoding::Text { separator: Some(separator), .. }, ..) => escape::unescape(part, separator),
+        (Encoding::Padded { .. }, ..) => match part.strip_prefix('-') {
+            Some(digits) => format!("-{}", encode::complement(&format!("9{digits}")).trim_start_matches('0')).into(),
+            None => Some(part.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or("0").into(),
+        },
+        (_, Shape::Time(clock), Format::Millis | Format::Seconds) => {
+            time::canonical(part, clock).map_or(part.into(), Cow::Owned)
+        }
+        _ => part.into(),
+    }
+}

@@ -1,0 +1,204 @@
+//! The types that can stand in a template.
+
+use std::fmt::Write as _;
+use std::num::NonZero;
+use std::sync::Arc;
+
+use crate::design::{Form, Shape};
+
+/// A type that can be a part of a key. Derive it for a newtype or a unit enum.
+///
+/// Text, integers and `bool` have it, and so do dates, times, UUIDs and ULIDs under the features
+/// `jiff`, `chrono`, `time`, `uuid` and `ulid`. Floats fit a number key, and bytes a binary key.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a part of a key",
+    note = "text, integers, bool, dates, times, UUIDs and ULIDs can, and so can a newtype or a unit enum with `#[derive(KeyPart)]`"
+)]
+pub trait KeyPart: Sized {
+    #[doc(hidden)]
+    type Kind;
+    #[doc(hidden)]
+    const SHAPE: Shape;
+    #[doc(hidden)]
+    const FORM: Form = Form::Plain;
+    /// Whether serde reads the canonical text, as a string, into the same value.
+    #[doc(hidden)]
+    const VERBATIM: bool = false;
+    /// The least and the greatest value of an integer.
+    #[doc(hidden)]
+    const RANGE: (i128, i128) = (i128::MIN, i128::MAX);
+
+    /// Appends the canonical text, which `SHAPE` describes.
+    #[doc(hidden)]
+    fn write_key(&self, out: &mut String);
+
+    #[doc(hidden)]
+    fn read_key(text: &str) -> Option<Self>;
+}
+
+/// A [`KeyPart`], or an `Option` of one.
+pub trait KeyField: Sized {
+    /// The type without its `Option`.
+    type Part: KeyPart;
+
+    /// The value, unless it is `None`.
+    fn part(&self) -> Option<&Self::Part>;
+
+    /// The field that holds this value.
+    fn from_part(part: Self::Part) -> Self;
+
+    /// Appends the canonical text, and tells whether there is any.
+    fn write_part(&self, out: &mut String) -> bool {
+        self.part().map(|part| part.write_key(out)).is_some()
+    }
+}
+
+impl<T: KeyPart> KeyField for T {
+    type Part = T;
+
+    fn part(&self) -> Option<&T> {
+        Some(self)
+    }
+
+    fn from_part(part: T) -> T {
+        part
+    }
+}
+
+impl<T: KeyPart> KeyField for Option<T> {
+    type Part = T;
+
+    fn part(&self) -> Option<&T> {
+        self.as_ref()
+    }
+
+    fn from_part(part: T) -> Self {
+        Some(part)
+    }
+}
+
+/// A [`Shape`] as a type, so that what a shape does not allow is an unmet bound.
+pub mod kind {
+    /// Any text.
+    #[derive(Debug)]
+    pub enum Text {}
+    /// A whole number.
+    #[derive(Debug)]
+    pub enum Integer {}
+    /// A float.
+    #[derive(Debug)]
+    pub enum Float {}
+    /// Bytes.
+    #[derive(Debug)]
+    pub enum Bytes {}
+    /// A date, a time, a UUID or a ULID.
+    #[derive(Debug)]
+    pub enum Fixed {}
+    /// A unit enum or a `bool`.
+    #[derive(Debug)]
+    pub enum Choice {}
+}
+
+macro_rules! text {
+    ($($type:ty),*) => {$(
+        impl KeyPart for $type {
+            type Kind = kind::Text;
+            const SHAPE: Shape = Shape::Text;
+            const VERBATIM: bool = true;
+
+            fn write_key(&self, out: &mut String) {
+                out.push_str(self);
+            }
+
+            fn read_key(text: &str) -> Option<Self> {
+                Some(text.to_owned().into())
+            }
+        }
+    )*};
+}
+text!(String, Box<str>, Arc<str>, std::borrow::Cow<'static, str>);
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        integers!(@one $type, $type, <$type>::MIN);
+        integers!(@one NonZero<$type>, $type, NonZero::<$type>::MIN.get());
+    )*};
+    (@one $type:ty, $plain:ty, $least:expr) => {
+        #[allow(clippy::cast_lossless, clippy::cast_possible_wrap, reason = "one cast serves every width")]
+        impl KeyPart for $type {
+            type Kind = kind::Integer;
+            const SHAPE: Shape = Shape::Integer { signed: <$plain>::MIN != 0 };
+            const RANGE: (i128, i128) =
+                ($least as i128, if <$plain>::BITS == 128 { i128::MAX } else { <$plain>::MAX as i128 });
+
+            fn write_key(&self, out: &mut String) {
+                out.push_str(itoa::Buffer::new().format(<$plain>::from(*self)));
+            }
+
+            fn read_key(text: &str) -> Option<Self> {
+                text.parse().ok()
+            }
+        }
+    };
+}
+integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+
+macro_rules! floats {
+    ($($type:ty),*) => {$(
+        impl KeyPart for $type {
+            type Kind = kind::Float;
+            const SHAPE: Shape = Shape::Float;
+
+            fn write_key(&self, out: &mut String) {
+                // Adding zero turns -0 into 0, which is one key to DynamoDB.
+                let _ = write!(out, "{}", self + 0.0);
+            }
+
+            fn read_key(text: &str) -> Option<Self> {
+                text.parse().ok()
+            }
+        }
+    )*};
+}
+floats!(f32, f64);
+
+impl KeyPart for bool {
+    type Kind = kind::Choice;
+    const SHAPE: Shape = Shape::Choice(&["false", "true"]);
+
+    fn write_key(&self, out: &mut String) {
+        out.push_str(if *self { "true" } else { "false" });
+    }
+
+    fn read_key(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+impl KeyPart for Vec<u8> {
+    type Kind = kind::Bytes;
+    const SHAPE: Shape = Shape::Bytes;
+    const FORM: Form = Form::Bytes;
+
+    fn write_key(&self, out: &mut String) {
+        hex_simd::encode_append(self, out, hex_simd::AsciiCase::Lower);
+    }
+
+    fn read_key(text: &str) -> Option<Self> {
+        hex_simd::decode_to_vec(text).ok()
+    }
+}
+
+impl<const N: usize> KeyPart for [u8; N] {
+    type Kind = kind::Bytes;
+    const SHAPE: Shape = Shape::Bytes;
+    const FORM: Form = Form::Bytes;
+
+    fn write_key(&self, out: &mut String) {
+        hex_simd::encode_append(self, out, hex_simd::AsciiCase::Lower);
+    }
+
+    fn read_key(text: &str) -> Option<Self> {
+        Vec::read_key(text)?.try_into().ok()
+    }
+}
