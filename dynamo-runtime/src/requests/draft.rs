@@ -1,0 +1,145 @@
+//! A write with no type: what the caller asked for, before anything is known of the stored item.
+
+use bumpalo::Bump;
+
+use crate::Result;
+use crate::codec::wire::Json;
+use crate::codec::{Entity, Found, Image, Model};
+use crate::expressions::{Action, Expr, Route, Step};
+use crate::keys::PrimaryKey;
+
+/// One write to one entity. [`plan`](Self::plan) turns it into writes to items.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub(crate) model: &'static Model,
+    pub(crate) key: PrimaryKey,
+    pub(crate) intent: Intent,
+    pub(crate) condition: Option<Box<Expr>>,
+    pub(crate) version: Option<Box<str>>,
+    pub(crate) returning: Option<Returning>,
+    pub(crate) exactly_once: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Intent {
+    Put(Mode, Image),
+    /// Values are as serde writes them, whatever the attribute holds.
+    Update(Vec<Action>, Option<Box<Start>>),
+    Delete,
+    Check,
+    /// `save_changes` found none.
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Create,
+    Replace,
+    Upsert,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Returning {
+    Old,
+    New,
+}
+
+/// The entity that `or_create` starts from, and how to encode it again once it is updated.
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    pub image: Image,
+    pub encode: fn(Found<'_>) -> Result<Image>,
+}
+
+impl Draft {
+    pub(super) fn new(model: &'static Model, key: PrimaryKey, intent: Intent) -> Self {
+        Self { model, key, intent, condition: None, version: None, returning: None, exactly_once: false }
+    }
+
+    pub(super) fn put<E: Entity>(entity: &E, mode: Mode) -> Result<Self> {
+        let (key, image) = Image::of(entity)?;
+        let version = if mode == Mode::Replace { version_of(entity) } else { None };
+        Ok(Self { version, ..Self::new(E::model(), key, Intent::Put(mode, image)) })
+    }
+
+    /// An update of the head's attributes that differ, and of the chunks that differ.
+    pub(super) fn changes<E: Entity>(new: &E, old: &E) -> Result<Self> {
+        let key = same_key(new, &E::model().key(&|field, out| old.write_part(field, out))?)?;
+        let actions = differences(E::model(), &Image::fields(new)?, &Image::fields(old)?);
+        let intent = if actions.is_empty() { Intent::Nothing } else { Intent::Update(actions, None) };
+        Ok(Self { version: version_of(old), ..Self::new(E::model(), key, intent) })
+    }
+
+    /// Whether a batch can pack it: one item, with no condition and nothing to read.
+    pub(crate) fn is_plain(&self) -> bool {
+        let model = self.model;
+        let is_unconditional = match self.intent {
+            Intent::Put(mode, _) => mode == Mode::Upsert && model.created_at.is_none(),
+            Intent::Delete => true,
+            _ => false,
+        };
+        is_unconditional
+            && !model.is_chunked()
+            && model.design.uniques.is_empty()
+            && self.condition.is_none()
+            && self.version.is_none()
+            && !self.exactly_once
+    }
+
+    /// Whether it is plain, whole and far below the size limit, so that planning cannot fail.
+    pub(crate) fn is_surely_valid(&self) -> bool {
+        let is_small = |image: &Image| image.rest.is_none() && image.head.len() < crate::design::limits::ITEM_BYTES / 8;
+        self.is_plain() && if let Intent::Put(_, image) = &self.intent { is_small(image) } else { true }
+    }
+
+    /// The entity and its key, for a message.
+    pub(crate) fn subject(&self) -> String {
+        format!("{} {}", self.model.design.name, self.key)
+    }
+}
+
+fn version_of<E: Entity>(entity: &E) -> Option<Box<str>> {
+    let mut text = String::new();
+    entity.write_part(E::model().version?, &mut text).then(|| text.into())
+}
+
+/// An entity's key, which must be this one.
+pub(super) fn same_key<E: Entity>(entity: &E, key: &PrimaryKey) -> Result<PrimaryKey> {
+    match E::model().key(&|field, out| entity.write_part(field, out))? {
+        own if own == *key => Ok(own),
+        own => Err(crate::error::error!(
+            InvalidKey,
+            "the {} has the key {own}, and the request is for {key}",
+            E::DESIGN.name
+        )),
+    }
+}
+
+fn differences(model: &Model, new: &(Json, Vec<Option<Json>>), old: &(Json, Vec<Option<Json>>)) -> Vec<Action> {
+    let arena = Bump::new();
+    let (after, before) = (new.0.attributes(&arena), old.0.attributes(&arena));
+    let changed = after.0.iter().filter(|(name, value)| !before.get(name).is_some_and(|old| old.equals(*value)));
+    let removed = before.0.iter().filter(|(name, _)| after.get(name).is_none());
+    let of_head = changed.chain(removed).filter_map(|(name, _)| {
+        let field = model
+            .design
+            .fields
+            .iter()
+            .position(|field| field.attribute == *name && field.role != crate::design::Role::Flattened);
+        let route = Route { field, chunk: None, steps: vec![Step::Name((*name).to_owned().into())] };
+        field
+            .is_none_or(|field| !model.field(field).is_managed())
+            .then(|| Action::set(route, after.get(name).map(Json::of)))
+    });
+    let of_chunks = new.1.iter().zip(&old.1).enumerate().filter(|(_, pair)| match pair {
+        (Some(new), Some(old)) => !new.value(&arena).equals(old.value(&arena)),
+        (new, old) => new.is_some() != old.is_some(),
+    });
+    let of_chunks = of_chunks.map(|(chunk, (item, _))| {
+        Action::set(
+            Route { field: Some(model.design.chunks[chunk].field), chunk: Some(chunk), steps: Vec::new() },
+            item.clone(),
+        )
+    });
+    of_head.chain(of_chunks).collect()
+}

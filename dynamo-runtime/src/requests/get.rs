@@ -1,0 +1,188 @@
+//! A read of one entity.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::{DynamoProjection, Readable, View};
+use crate::Result;
+use crate::codec::{Entity, Found, Member, Model};
+use crate::error::error;
+use crate::keys::PrimaryKey;
+
+/// A read of one entity, of a projection of it or of one of its chunks, in the table `Of`.
+///
+/// `Entity::get(..)` makes one, and so do `get_<chunk>` and the look-up of a `unique` value.
+#[must_use = "a request does nothing until it is sent"]
+pub struct Get<T, Of = <T as Entity>::Table> {
+    pub(crate) lookup: Result<Lookup>,
+    pub(crate) decode: fn(Found<'_>) -> Result<Option<T>>,
+    table: PhantomData<fn() -> Of>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lookup {
+    pub view: View,
+    pub by: By,
+    /// That of the item that is read first.
+    pub key: PrimaryKey,
+    pub consistent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum By {
+    Head,
+    /// One chunk, and no head.
+    Chunk(usize),
+    /// The marker of a unique value, which names the head.
+    Marker(usize),
+}
+
+/// The canonical text of each key argument, by its field's position.
+pub type Arguments<'a> = &'a [(usize, Option<String>)];
+
+pub(super) fn parts(arguments: Arguments<'_>) -> impl Fn(usize, &mut String) -> bool {
+    |field, out| {
+        arguments
+            .iter()
+            .find(|(at, _)| *at == field)
+            .and_then(|(_, text)| text.as_ref())
+            .map(|text| out.push_str(text))
+            .is_some()
+    }
+}
+
+impl<T, Of> Get<T, Of> {
+    fn new(model: &'static Model, by: By, key: Result<PrimaryKey>, decode: fn(Found<'_>) -> Result<Option<T>>) -> Self {
+        let lookup =
+            key.map(|key| Lookup { view: View::whole(model), by, key, consistent: matches!(by, By::Marker(_)) });
+        Self { lookup, decode, table: PhantomData }
+    }
+
+    #[doc(hidden)]
+    pub fn chunk<E: Entity>(
+        chunk: usize,
+        arguments: Arguments<'_>,
+        decode: fn(Found<'_>) -> Result<Option<T>>,
+    ) -> Self {
+        let key = E::model().key(&parts(arguments)).and_then(|head| E::model().chunk_key(&head.borrowed(), chunk));
+        Self::new(E::model(), By::Chunk(chunk), key, decode)
+    }
+
+    /// Reads what the last finished write left, at twice the cost.
+    pub fn consistent(mut self) -> Self {
+        if let Ok(lookup) = &mut self.lookup {
+            lookup.consistent = true;
+        }
+        self
+    }
+
+    /// Describes the request, offline.
+    pub fn explain(&self) -> String {
+        super::explain::of(self.lookup.as_ref().map_err(Clone::clone).and_then(super::explain::lookup))
+    }
+}
+
+impl<E: Entity, Of> Get<E, Of> {
+    #[doc(hidden)]
+    pub fn by_key(arguments: Arguments<'_>) -> Self {
+        Self::new(E::model(), By::Head, E::model().key(&parts(arguments)), |found| found.entity().map(Some))
+    }
+
+    #[doc(hidden)]
+    pub fn by_unique(unique: usize, arguments: Arguments<'_>) -> Self {
+        let key = PrimaryKey::render(E::DESIGN, &E::DESIGN.marker_keys(unique), &parts(arguments)).and_then(|key| {
+            key.ok_or_else(|| error!(InvalidKey, "`None` is not a unique value of {}", E::DESIGN.name))
+        });
+        Self::new(E::model(), By::Marker(unique), key, |found| found.entity().map(Some))
+    }
+
+    /// Fetches only the attributes and chunks that `P` names.
+    pub fn select<P: DynamoProjection<Of = E>>(self) -> Get<P, Of> {
+        let lookup = self.lookup.map(|lookup| Lookup { view: View::of::<P>(), ..lookup });
+        Get { lookup, decode: |found| P::decode(found).map(Some), table: PhantomData }
+    }
+
+    /// Returns the entity in its table's enum, so that one batch can read entities of several types.
+    pub fn any(self) -> Get<Of, Of>
+    where
+        Of: Readable,
+        E::Table: Member<Of>,
+    {
+        Get { lookup: self.lookup, decode: |found| Of::decode(found).map(Some), table: PhantomData }
+    }
+}
+
+impl<T, Of> Clone for Get<T, Of> {
+    fn clone(&self) -> Self {
+        Self { lookup: self.lookup.clone(), ..*self }
+    }
+}
+
+impl<T, Of> fmt::Debug for Get<T, Of> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.explain())
+    }
+}
+
+impl Lookup {
+    /// The key of each chunk that is read beside the first item.
+    pub(crate) fn chunk_keys(&self) -> Result<Vec<(usize, PrimaryKey)>> {
+        let chunks = self.view.chunks().filter(|_| self.by == By::Head);
+        chunks.map(|chunk| Ok((chunk, self.view.model.chunk_key(&self.key.borrowed(), chunk)?))).collect()
+    }
+
+    /// A marker or a lone chunk is read whole.
+    pub(crate) fn projection<'a>(lookups: impl IntoIterator<Item = &'a Self>) -> Option<Vec<String>> {
+        View::projection(
+            lookups
+                .into_iter()
+                .map(|lookup| if lookup.by == By::Head { lookup.view } else { View::whole(lookup.view.model) }),
+            None,
+        )
+    }
+
+    /// The sort keys between which the entity's items lie, if no other item of the design can.
+    ///
+    /// One query then reads them, and is billed for their total where a batch rounds up each.
+    pub(crate) fn span<'a>(&'a self, chunks: &'a [(usize, PrimaryKey)]) -> Option<(&'a str, &'a str)> {
+        let sorts = || chunks.iter().map(|(_, key)| key.sort.as_str()).chain([self.key.sort.as_str()]);
+        let (first, last) = (sorts().min()?, sorts().max()?);
+        let own = self.view.model.design;
+        let can_intrude = |keys: crate::design::Keys, is_own: bool| {
+            let Some(sort) = keys.sort else { return false };
+            let is_between = if sort.slots.is_empty() {
+                (first..=last).contains(&sort.prefix) && !(is_own && sorts().any(|read| read == sort.prefix))
+            } else {
+                (sort.prefix <= last && (first <= sort.prefix || first.starts_with(sort.prefix)))
+                    && !(is_own && self.is_contiguous(chunks))
+            };
+            is_between && crate::keys::split(&keys.partition, &self.key.partition, crate::keys::NO_HINTS).is_some()
+        };
+        let intrudes = self.view.model.neighbours.iter().any(|design| {
+            let chunks = (0..design.chunks.len()).map(|chunk| design.chunk_keys(chunk));
+            let markers = (0..design.uniques.len()).map(|unique| design.marker_keys(unique));
+            chunks.chain([design.primary]).any(|keys| can_intrude(keys, design.position == own.position))
+                || markers.into_iter().any(|keys| can_intrude(keys, false))
+        });
+        (!chunks.is_empty() && !intrudes).then_some((first, last))
+    }
+
+    /// Whether all items are read, and start with the head's key up to the end of a last part of fixed
+    /// width. Another entity of the same type then sorts before or after them all.
+    fn is_contiguous(&self, chunks: &[(usize, PrimaryKey)]) -> bool {
+        use crate::design::Encoding;
+        let design = self.view.model.design;
+        let Some((sort, last)) = design.primary.sort.and_then(|sort| Some((sort, sort.slots.last()?))) else {
+            return false;
+        };
+        let stem = self.key.sort.strip_suffix(last.suffix).unwrap_or(&self.key.sort);
+        let is_closed = |suffix: &str| match last.encoding {
+            Encoding::Fixed(_) | Encoding::Padded { .. } => true,
+            Encoding::Text { separator: Some(separator), .. } => suffix.as_bytes().first() == Some(&separator),
+            _ => false,
+        };
+        chunks.len() == design.chunks.len()
+            && design.chunks.iter().all(|chunk| chunk.sort.prefix == sort.prefix)
+            && chunks.iter().all(|(_, key)| key.sort.strip_prefix(stem).is_some_and(is_closed))
+    }
+}

@@ -1,0 +1,110 @@
+//! What a plan leaves stored, worked out here: for `or_create`, and to return where DynamoDB will not.
+
+use super::{Cause, Need, Op, Plan, Planned, Planner, Snapshot, Step, Target};
+use crate::Result;
+use crate::codec::Scratch;
+use crate::codec::wire::{Json, Value};
+use crate::expressions::{Action, Route};
+use crate::requests::draft::Start;
+use crate::requests::{Draft, Intent, Mode, Returning};
+
+impl Planner<'_, '_> {
+    /// The entity to return, unless none is wanted or the reply to the write will have it.
+    pub(super) fn outcome(&mut self) -> Planned<Option<Snapshot>> {
+        let Some(returning) = self.draft.returning else { return Ok(None) };
+        if returning == Returning::New && matches!(self.draft.intent, Intent::Put(..)) {
+            return Ok(Some(after(self.draft, &self.steps, &Snapshot::default())?));
+        }
+        if super::step::is_single(&self.steps, self.draft) && !self.model.is_chunked() {
+            return Ok(None);
+        }
+        // A transaction returns nothing, so this reads first, and pins all that the write changes.
+        let stored = self.stored(Need::Whole)?;
+        let changed = self.steps.iter().filter(|step| step.target != Target::Marker).flat_map(|step| {
+            let item = stored.and_then(|found| {
+                if let Target::Chunk(chunk) = step.target { *found.chunks.get(chunk)? } else { Some(found.head) }
+            });
+            let names: Vec<_> = match (&step.op, item) {
+                (Op::Check, _) => Vec::new(),
+                (Op::Update(actions), _) => actions.iter().filter_map(|action| action.route.top()).collect(),
+                (_, Some(item)) => item.0.iter().map(|(name, _)| *name).collect(),
+                (_, None) => vec![self.model.design.table.primary.partition.name],
+            };
+            names
+                .into_iter()
+                .map(move |name| (step.target, item.unwrap_or_default(), Route::attribute(name.to_owned())))
+        });
+        for (target, item, route) in changed.collect::<Vec<_>>() {
+            self.pin(target, item, route)?;
+        }
+        Ok(Some(match returning {
+            Returning::Old => self.snapshot.clone(),
+            Returning::New => after(self.draft, &self.steps, self.snapshot).map_err(|error| self.refused(error))?,
+        }))
+    }
+
+    /// Updates the starting entity here, and creates what comes of it.
+    pub(super) fn create_from(&self, start: &Start, actions: &[Action]) -> Planned<Plan<'static>> {
+        let (draft, nothing) = (self.draft, Snapshot::default());
+        let create = |image| Draft::new(draft.model, draft.key.clone(), Intent::Put(Mode::Create, image));
+        let first = create(start.image.clone());
+        let before = after(draft, &first.plan(self.now, &nothing)?.steps, &nothing)?;
+
+        let update =
+            Draft { intent: Intent::Update(actions.to_vec(), None), returning: None, version: None, ..draft.clone() };
+        let (steps, scratch) = (update.plan(self.now, &before)?.steps, Scratch::default());
+        let starting = Planner::new(&update, self.now, &before, &scratch);
+        if draft.version.as_deref().is_some_and(|version| version != "0") {
+            return Err(Cause::Version.error(draft).into());
+        }
+        for step in steps.iter().filter(|step| step.target != Target::Marker) {
+            if let Some(cause) = step.failing(starting.item(step.target)?, self.arena()) {
+                return Err(cause.error(draft).into());
+            }
+        }
+        let updated = after(draft, &steps, &before)?;
+        let mut image =
+            (start.encode)(updated.found(draft.model, &scratch).ok_or_else(|| Cause::Missing.error(draft))?)?;
+        // It is one write, so the version moves once.
+        if let (Some(field), Some(rest), Some(first)) = (draft.model.version, &mut image.rest, &start.image.rest) {
+            rest.parts.0[field].clone_from(&first.parts.0[field]);
+        }
+
+        let last = create(image);
+        let mut steps: Vec<_> = last.plan(self.now, &nothing)?.steps.into_iter().map(Step::into_owned).collect();
+        steps
+            .iter_mut()
+            .flat_map(|step| &mut step.guards)
+            .filter(|(cause, _)| *cause == Cause::Exists)
+            .for_each(|guard| guard.0 = Cause::Stale);
+        let outcome = match draft.returning {
+            Some(Returning::New) => Some(after(draft, &steps, &nothing)?),
+            Some(Returning::Old) => Some(before),
+            None => None,
+        };
+        Ok(Plan { steps, outcome })
+    }
+}
+
+/// The stored entity after these steps.
+fn after(draft: &Draft, steps: &[Step<'_>], before: &Snapshot) -> Result<Snapshot> {
+    let (mut after, arena) = (Snapshot { read: Some(Need::Whole), ..before.clone() }, bumpalo::Bump::new());
+    after.chunks.resize(draft.model.design.chunks.len(), None);
+    for step in steps {
+        let item = match step.target {
+            Target::Head => &mut after.head,
+            Target::Chunk(chunk) => &mut after.chunks[chunk],
+            Target::Marker => continue,
+        };
+        *item = match &step.op {
+            Op::Put(members) => Some(Json::map(members)),
+            Op::Update(actions) => {
+                let stored = item.as_ref().map(|item| item.attributes(&arena)).unwrap_or_default();
+                Some(Json::of(Value::Map(Action::apply(actions, stored, &arena)?)))
+            }
+            Op::Delete => None,
+            Op::Check => continue,
+        };
+    }
+    Ok(after)
+}

@@ -1,0 +1,150 @@
+//! The plan for an update.
+
+use super::inputs::{changes, on};
+use super::{Cause, Need, Planned, Planner, Target};
+use crate::codec::Storage;
+use crate::codec::wire::Json;
+use crate::design::{KeyType, Shape};
+use crate::expressions::{Action, Change, Expr, Route};
+
+impl Planner<'_, '_> {
+    pub(super) fn update(&mut self, given: &[Action]) -> Planned {
+        let model = self.model;
+        if self.has_read(Need::Head) {
+            self.existing(Need::Head)?;
+        }
+        let actions = &[given, &self.managed_actions(given)?].concat();
+        self.update_indexes(actions)?;
+        self.update_markers(actions)?;
+        for chunk in 0..model.design.chunks.len() {
+            self.update_chunk(chunk, actions)?;
+        }
+        if let Some(ttl) = model.ttl.filter(|ttl| model.is_chunked() && changes(actions, *ttl)) {
+            let expiry = self.new_expiry(actions)?;
+            self.expire_chunks(ttl, expiry.as_deref())?;
+        }
+        for field in (0..model.design.fields.len()).filter(|field| changes(actions, *field)) {
+            self.update_field(actions, field)?;
+        }
+        for action in actions.iter().filter(|action| action.route.field.is_none()) {
+            self.act(Target::Head, action.clone())?;
+        }
+        self.restamp()?;
+        if self.steps.is_empty() || self.steps.iter().any(|step| step.target == Target::Head) {
+            self.require_live();
+        }
+        Ok(())
+    }
+
+    /// Moves the version and the time, unless all that changes is in unversioned chunks.
+    fn managed_actions(&self, given: &[Action]) -> Planned<Vec<Action>> {
+        let (model, mut actions) = (self.model, Vec::new());
+        let is_versioned =
+            |action: &Action| action.route.chunk.is_none_or(|chunk| model.design.chunks[chunk].versioned);
+        if !given.is_empty() && !given.iter().any(is_versioned) {
+            return Ok(actions);
+        }
+        if let Some(field) = model.version {
+            let known = self.draft.version.as_deref().and_then(|version| {
+                model.json_of(field, &version.parse::<i128>().ok()?.checked_add(1)?.to_string()).ok()
+            });
+            let range = model.conversion(field).map_err(|error| model.invalid(&error))?.range();
+            let change = known.map_or(Change::AddInteger(1, range), |next| Change::Set(Some(next)));
+            actions.push(Action { route: Route::field(model, field), change });
+        }
+        if let Some(field) = model.updated_at {
+            let now = model.json_of(field, &self.now_as(field)?).map_err(|error| model.invalid(&error))?;
+            actions.push(Action::set(Route::field(model, field), Some(now)));
+        }
+        Ok(actions)
+    }
+
+    /// Plans the actions on one of the head's fields, in the form that its attribute has.
+    fn update_field(&mut self, actions: &[Action], field: usize) -> Planned {
+        let (model, route) = (self.model, Route::field(self.model, field));
+        let storage = model.storage[field];
+        let is_as_serde_writes = match storage {
+            Storage::Own(binding) => {
+                model.bindings[binding].attribute.kind == KeyType::Number
+                    && model.field(field).form == crate::design::Form::Plain
+            }
+            Storage::Epoch => {
+                matches!(model.field(field).shape, Shape::Integer { .. })
+                    && model.field(field).form == crate::design::Form::Plain
+            }
+            _ => storage == Storage::Serde,
+        };
+        // Where the stored value is in a key alone, DynamoDB has nothing to build on.
+        let is_elsewhere = self.stored.is_some_and(|found| {
+            route.find(found.head).is_none() && found.value(field).is_ok_and(|value| value.is_some())
+        });
+        if is_as_serde_writes && !is_elsewhere {
+            on(actions, field).try_for_each(|action| self.act(Target::Head, action.clone()))?;
+            return self.drop_aliases(actions, field);
+        }
+        let value = match storage {
+            Storage::Own(binding) => {
+                let binding = &model.bindings[binding];
+                let parts = self.new_parts(actions, binding.template)?;
+                model
+                    .key_attribute(binding, &|field, out| parts.write(field, out))?
+                    .map(|text| Json::key(binding.attribute.kind, &text))
+            }
+            Storage::Epoch => self.new_expiry(actions)?.map(|seconds| Json::key(KeyType::Number, &seconds)),
+            Storage::Serde => self.new_value(actions, field)?.map(Json::of),
+            Storage::Keys | Storage::Chunk(_) => return Ok(()),
+        };
+        self.step(Target::Head)?.act(Action::set(route, value));
+        self.remove_aliases(field)
+    }
+
+    /// An action that builds on the stored value must not miss one that is under an older name.
+    fn drop_aliases(&mut self, actions: &[Action], field: usize) -> Planned {
+        if super::inputs::given(actions, field).is_some() || self.has_read(Need::Head) {
+            return self.remove_aliases(field);
+        }
+        for alias in self.model.field(field).aliases {
+            self.guard_head(Cause::Stale, Expr::missing(Route::attribute(*alias)));
+        }
+        Ok(())
+    }
+
+    /// serde refuses an item that has a field under two names.
+    fn remove_aliases(&mut self, field: usize) -> Planned {
+        for alias in self.model.field(field).aliases {
+            self.step(Target::Head)?.act(Action::set(Route::attribute(*alias), None));
+        }
+        Ok(())
+    }
+
+    /// Leaves an action to DynamoDB where it can do it, and otherwise works out the new value.
+    pub(super) fn act(&mut self, target: Target, action: Action) -> Planned {
+        let needs = action.needs();
+        let need = if target == Target::Head { Need::Head } else { Need::Whole };
+        let is_hopeless = matches!(needs, Expr::Constant(false));
+        if let Some(place) = action.place() {
+            self.guard(target, Cause::NoPlace(action.route.to_string()), place)?;
+        }
+        if !is_hopeless && (!self.has_read(need) || needs.holds(self.item(target)?, self.arena())) {
+            self.guard(target, Cause::Stale, needs)?;
+            if matches!(action.change, Change::AddInteger(..)) {
+                self.guard(target, Cause::Range(action.route.to_string()), action.stays_in_range())?;
+            }
+            self.step(target)?.act(action);
+            return Ok(());
+        }
+        let item = self.item(target)?;
+        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?.map(Json::of);
+        if let Change::Copy(from) = action.change {
+            self.pin(target, item, from)?;
+            let field = action.route.field.map(|field| self.model.field(field));
+            if value.is_none() && (action.route.steps.len() > 1 || !field.is_some_and(crate::design::Field::leaves_out))
+            {
+                return Err(Cause::NoPlace(action.route.to_string()).error(self.draft).into());
+            }
+        }
+        self.pin(target, item, action.route.clone())?;
+        self.step(target)?.act(Action::set(action.route, value));
+        Ok(())
+    }
+}
