@@ -1,0 +1,265 @@
+//! The ends of a query or a scan: `all`, `first`, `count`, `page` and `stream`.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures_util::stream::{self, BoxStream, Stream, StreamExt as _, TryStreamExt as _};
+use serde::{Deserialize, Serialize};
+
+use super::rows::{Hit, Store};
+use super::walk::{Hits, Walk};
+use super::{Handle, Table};
+use crate::Result;
+use crate::codec::{Member, Scratch};
+use crate::error::error;
+use crate::requests::{Collection, Cursor, DynamoCollection, Listing, ReadRequest, Readable, View};
+
+/// Some results, and where the rest are.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Page<T> {
+    /// As many as were asked for, unless this is the last page or `read_at_most` cut it short.
+    pub items: Vec<T>,
+    /// What to pass to `after` for the next page. The last page has none.
+    pub next: Option<Cursor>,
+}
+
+/// The same for a collection, whose members hold the page's entities between them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CollectionPage<C> {
+    /// The entities of this page.
+    pub items: C,
+    /// What to pass to `after` for the next page. The last page has none.
+    pub next: Option<Cursor>,
+}
+
+/// Sends a query or a scan. Every [`ReadRequest`] has these.
+pub trait Fetch: ReadRequest {
+    /// Every result, from however many pages.
+    fn all<D>(self, table: &Table<D>) -> impl Future<Output = Result<Vec<Self::Item>>> + Send + use<Self, D>
+    where
+        Self::Table: Member<D>,
+    {
+        collect(pages(&table.handle, self.into_listing()))
+    }
+
+    /// The first result, reading as little as it takes.
+    fn first<D>(self, table: &Table<D>) -> impl Future<Output = Result<Option<Self::Item>>> + Send + use<Self, D>
+    where
+        Self::Table: Member<D>,
+    {
+        let listing = self.into_listing();
+        let all = collect(pages(&table.handle, Listing { take: Some(listing.take.unwrap_or(1).min(1)), ..listing }));
+        async { Ok(all.await?.pop()) }
+    }
+
+    /// The number of results. It is billed as reading them, though only their keys are sent.
+    fn count<D>(self, table: &Table<D>) -> impl Future<Output = Result<usize>> + Send + use<Self, D>
+    where
+        Self::Table: Member<D>,
+    {
+        let mut listing = self.into_listing();
+        listing.views.iter_mut().for_each(|view| *view = View::keys(view.model));
+        pages(&table.handle, listing).try_fold(0, |count, page| std::future::ready(Ok(count + page.hits.len())))
+    }
+
+    /// The next `size` results. A page is full unless it is the last, which has no `next`.
+    fn page<D>(
+        self,
+        table: &Table<D>,
+        size: usize,
+    ) -> impl Future<Output = Result<Page<Self::Item>>> + Send + use<Self, D>
+    where
+        Self::Table: Member<D>,
+    {
+        let (handle, listing) = (Arc::clone(&table.handle), self.into_listing());
+        async move {
+            let mut items = Vec::new();
+            let next = page(handle, listing, size, &mut |page| decode_into(&mut items, page)).await?;
+            Ok(Page { items, next })
+        }
+    }
+
+    /// Every result, one at a time. A page is read only when the one before it is used up.
+    fn stream<D>(self, table: &Table<D>) -> Results<Self::Item>
+    where
+        Self::Table: Member<D>,
+    {
+        let pages = pages(&table.handle, self.into_listing());
+        Results {
+            pages,
+            store: Store::default(),
+            hits: Vec::new().into_iter(),
+            scratch: Scratch::default(),
+            read: Store::read,
+        }
+    }
+}
+
+impl<R: ReadRequest> Fetch for R {}
+
+impl<C: DynamoCollection> Collection<C> {
+    /// The whole collection, from however many pages.
+    pub async fn send<D>(self, table: &Table<D>) -> Result<C>
+    where
+        C::Table: Member<D>,
+    {
+        let (mut pages, mut collection) = (pages(&table.handle, self.0), C::empty());
+        while let Some(page) = pages.try_next().await? {
+            insert_into(&mut collection, &page)?;
+        }
+        Ok(collection)
+    }
+
+    /// The next `size` entities, of whichever members they are.
+    pub async fn page<D>(self, table: &Table<D>, size: usize) -> Result<CollectionPage<C>>
+    where
+        C::Table: Member<D>,
+    {
+        let mut items = C::empty();
+        let next = page(Arc::clone(&table.handle), self.0, size, &mut |page| insert_into(&mut items, page)).await?;
+        Ok(CollectionPage { items, next })
+    }
+}
+
+/// The [`Stream`] of a query or a scan. An item that does not decode is an error, and the stream goes on.
+#[must_use = "a stream does nothing until it is polled"]
+pub struct Results<T> {
+    pages: Pages,
+    store: Store,
+    hits: std::vec::IntoIter<Hit>,
+    scratch: Scratch,
+    read: fn(&Store, &Hit, &mut Scratch) -> Option<Result<T>>,
+}
+
+impl<T> Results<T> {
+    /// The next result, with no need for a stream crate.
+    pub async fn try_next(&mut self) -> Result<Option<T>> {
+        self.next().await.transpose()
+    }
+}
+
+impl<T> Stream for Results<T> {
+    type Item = Result<T>;
+
+    fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<T>>> {
+        let this = self.get_mut();
+        loop {
+            if let Some(result) = this.hits.find_map(|hit| (this.read)(&this.store, &hit, &mut this.scratch)) {
+                return Poll::Ready(Some(result));
+            }
+            this.store = Store::default();
+            match std::task::ready!(this.pages.poll_next_unpin(context)) {
+                Some(Ok(Hits { store, hits })) => (this.store, this.hits) = (store, hits.into_iter()),
+                Some(Err(error)) => return Poll::Ready(Some(Err(error))),
+                None => return Poll::Ready(None),
+            }
+        }
+    }
+}
+
+impl<T> fmt::Debug for Results<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Results").finish_non_exhaustive()
+    }
+}
+
+type Pages = BoxStream<'static, Result<Hits>>;
+
+/// The most segments that are in flight at once.
+const SEGMENTS_AT_ONCE: usize = 64;
+
+/// The results of each request, as they are asked for, up to the listing's `take`.
+fn pages(handle: &Arc<Handle>, listing: Listing) -> Pages {
+    let take = listing.take;
+    let follow = move |walk: Walk| {
+        stream::try_unfold((walk, take), |(mut walk, wanted)| async move {
+            if walk.is_done || wanted == Some(0) {
+                return Ok(None);
+            }
+            let limit = wanted.map(|wanted| walk.estimate(wanted)).into_iter().chain(walk.listing.read_at_most).min();
+            let mut page = walk.next(limit).await?;
+            page.hits.truncate(wanted.unwrap_or(usize::MAX));
+            let wanted = wanted.map(|wanted| wanted - page.hits.len());
+            Ok(Some((page, (walk, wanted))))
+        })
+        .boxed()
+    };
+    match Walk::segments(handle, listing) {
+        Err(error) => stream::iter([Err(error)]).boxed(),
+        Ok(walks) => match <[Walk; 1]>::try_from(walks) {
+            Ok([only]) => follow(only),
+            Err(walks) => first_of(
+                stream::iter(walks).map(follow).flatten_unordered(SEGMENTS_AT_ONCE).boxed(),
+                take.unwrap_or(usize::MAX),
+            ),
+        },
+    }
+}
+
+/// Ends after this many results.
+fn first_of(pages: Pages, wanted: usize) -> Pages {
+    let next = |(mut pages, wanted): (Pages, usize)| async move {
+        let Some(mut page) = (if wanted > 0 { pages.try_next().await? } else { None }) else { return Ok(None) };
+        page.hits.truncate(wanted);
+        let wanted = wanted - page.hits.len();
+        Ok(Some((page, (pages, wanted))))
+    };
+    stream::try_unfold((pages, wanted), next).boxed()
+}
+
+/// Reads one result more than the page holds, since only that shows whether it is the last.
+async fn page(
+    handle: Arc<Handle>,
+    listing: Listing,
+    size: usize,
+    sink: &mut (dyn FnMut(&Hits) -> Result<()> + Send),
+) -> Result<Option<Cursor>> {
+    let size = size.min(listing.take.unwrap_or(size));
+    if size == 0 {
+        return Err(error!(InvalidRequest, "a page of {} must have room for a result", listing.name));
+    }
+    let budget = listing.read_at_most.unwrap_or(usize::MAX);
+    let (mut walk, mut wanted, mut last) = (Walk::new(handle, listing)?, size, None);
+    while !walk.is_done {
+        if walk.read >= budget {
+            return Ok(walk.start.take().map(|key| walk.listing.cursor(key)));
+        }
+        let mut page = walk.next(Some(walk.estimate(wanted.saturating_add(1)).min(budget - walk.read))).await?;
+        let has_more = page.hits.len() > wanted;
+        page.hits.truncate(wanted);
+        wanted -= page.hits.len();
+        last = page.hits.last().and_then(|hit| walk.listing.start_key(page.store.item(hit.spot()))).or(last);
+        sink(&page)?;
+        if has_more {
+            return Ok(last.map(|key| walk.listing.cursor(key)));
+        }
+    }
+    Ok(None)
+}
+
+async fn collect<T: Readable>(mut pages: Pages) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    while let Some(page) = pages.try_next().await? {
+        decode_into(&mut items, &page)?;
+    }
+    Ok(items)
+}
+
+fn decode_into<T: Readable>(items: &mut Vec<T>, page: &Hits) -> Result<()> {
+    let mut scratch = Scratch::default();
+    items.reserve(page.hits.len());
+    page.hits
+        .iter()
+        .filter_map(|hit| page.store.read(hit, &mut scratch))
+        .try_for_each(|item| item.map(|item| items.push(item)))
+}
+
+fn insert_into<C: DynamoCollection>(collection: &mut C, page: &Hits) -> Result<()> {
+    let mut scratch = Scratch::default();
+    page.hits.iter().try_for_each(|hit| match hit {
+        Hit::Entity(member, row) => page.store.decode(row, &mut scratch, |found| collection.insert(*member, found)),
+        Hit::Other(_) => Ok(()),
+    })
+}

@@ -1,0 +1,73 @@
+//! All that generated code names. It is not public API.
+
+pub use std::boxed::Box;
+pub use std::clone::Clone;
+pub use std::convert::{From, TryFrom};
+pub use std::default::Default;
+pub use std::fmt::Debug;
+pub use std::marker::{PhantomData, Sized};
+pub use std::option::Option::{self, None, Some};
+pub use std::primitive::{bool, i128, str, usize};
+pub use std::result::Result::{self, Err, Ok};
+pub use std::string::String;
+pub use std::sync::LazyLock;
+pub use std::vec::Vec;
+
+pub use serde::{Deserialize, Serialize};
+
+pub use crate::codec::wire::CodecError;
+pub use crate::codec::{Codec, Entity, Found, Inputs, Lists, Member, Model, Probe, TableModel, Unknown, locking};
+pub use crate::design::*;
+pub use crate::expressions::{Place, canonical, format, roles, with_paths};
+pub use crate::keys::{KeyField, kind};
+pub use crate::requests::{CollectionSlot, Listing, Readable, View, access, shape};
+pub use crate::{
+    Arg, Check, Delete, DynamoCollection, DynamoDocument, DynamoProjection, DynamoTable, Error, Get, Item, KeyPart,
+    KeyRange, Path, Prefix, ReadRequest, Scan, Update,
+};
+
+/// Compiles where a variant's entity names the enum's table.
+pub const fn listed<E: Entity<Table: Member<T>>, T>() {}
+
+/// The fields of what an index of `E` returns, which must be a projection of `E`.
+pub const fn returned<P: DynamoProjection<Of: Projects<E>>, E>() -> Option<&'static [&'static str]> {
+    P::FIELDS
+}
+
+/// The entity that a projection is of, where `E` is expected.
+#[diagnostic::on_unimplemented(
+    message = "this is a projection of `{Self}`, not of `{E}`",
+    note = "an index of `{E}` returns `{E}`, or a struct with `#[dynamo(of = {E})]`"
+)]
+pub trait Projects<E> {}
+
+#[diagnostic::do_not_recommend]
+impl<E> Projects<E> for E {}
+
+/// Compiles where a projection's field has the type of the entity's.
+pub fn projected<T, P: SameType<T>, R, C>(path: Path<'_, T, R, C>, found: Found<'_>) -> crate::Result<P> {
+    path.read(found).map(P::from_same)
+}
+
+/// The same type.
+#[diagnostic::on_unimplemented(
+    message = "this field is a `{T}` in the entity, not a `{Self}`",
+    label = "stored values would be misread",
+    note = "give the projection's field the type `{T}`"
+)]
+pub trait SameType<T> {
+    /// The value itself.
+    fn from_same(value: T) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> SameType<T> for T {
+    fn from_same(value: T) -> T {
+        value
+    }
+}
+
+/// The failure to decode an entity that a table does not list, which no read can ask for.
+pub fn unlisted(found: Found<'_>) -> Error {
+    found.undecodable(&CodecError::new("the table has no variant for it"))
+}

@@ -1,0 +1,174 @@
+//! The calls that create and describe tables.
+
+use aws_sdk_dynamodb::Error as SdkError;
+use aws_sdk_dynamodb::error::BuildError;
+use aws_sdk_dynamodb::types as sdk;
+
+use super::Transport;
+use super::failure::explained;
+use crate::design::{IndexDesign, KeyAttribute, KeySchema, Projected, Scope, TableDesign};
+use crate::{Error, ErrorKind, Result};
+
+/// A table as the service describes it.
+#[derive(Debug)]
+pub(crate) struct LiveTable {
+    /// Whether it takes reads and writes.
+    pub is_active: bool,
+    pub keys: LiveKeys,
+    pub indexes: Vec<LiveIndex>,
+}
+
+/// The name and the type's letter of the partition key, then of any sort key.
+pub(crate) type LiveKeys = Vec<(String, String)>;
+
+#[derive(Debug)]
+pub(crate) struct LiveIndex {
+    pub name: String,
+    pub scope: Scope,
+    pub keys: LiveKeys,
+    pub projection: LiveProjection,
+}
+
+/// The attributes beside the keys, or `None` for all.
+pub(crate) type LiveProjection = Option<Vec<String>>;
+
+impl Transport {
+    /// Starts to create the table, billed per request. One that exists is left as it is.
+    pub(crate) async fn create_table(&self, name: &str, design: &TableDesign) -> Result<()> {
+        let request = || {
+            let mut attributes: Vec<_> = design.key_attributes().collect();
+            attributes.sort_by_key(|attribute| attribute.name);
+            attributes.dedup();
+            let table = self.client.create_table().table_name(name).billing_mode(sdk::BillingMode::PayPerRequest);
+            let table = table.set_key_schema(Some(key_schema(design.primary)?));
+            let table =
+                table.set_attribute_definitions(Some(attributes.into_iter().map(definition).collect::<Built<_>>()?));
+            design.indexes.iter().try_fold(table, |table, index| {
+                let (keys, projection) = (Some(key_schema(index.keys)?), projection(index));
+                Built::Ok(match index.scope {
+                    Scope::Global => table.global_secondary_indexes(
+                        sdk::GlobalSecondaryIndex::builder()
+                            .index_name(index.name)
+                            .set_key_schema(keys)
+                            .projection(projection)
+                            .build()?,
+                    ),
+                    Scope::Local => table.local_secondary_indexes(
+                        sdk::LocalSecondaryIndex::builder()
+                            .index_name(index.name)
+                            .set_key_schema(keys)
+                            .projection(projection)
+                            .build()?,
+                    ),
+                })
+            })
+        };
+        match request().map_err(failed("CreateTable", name))?.send().await.map_err(SdkError::from) {
+            Ok(_) | Err(SdkError::ResourceInUseException(_)) => Ok(()),
+            Err(error) => Err(failed("CreateTable", name)(error)),
+        }
+    }
+
+    /// `None` where there is no such table.
+    pub(crate) async fn describe_table(&self, name: &str) -> Result<Option<LiveTable>> {
+        match self.client.describe_table().table_name(name).send().await.map_err(SdkError::from) {
+            Ok(output) => Ok(output.table.as_ref().map(live)),
+            Err(SdkError::ResourceNotFoundException(_)) => Ok(None),
+            Err(error) => Err(failed("DescribeTable", name)(error)),
+        }
+    }
+
+    /// The attribute that the table expires items by.
+    pub(crate) async fn ttl_attribute(&self, name: &str) -> Result<Option<String>> {
+        let output = self
+            .client
+            .describe_time_to_live()
+            .table_name(name)
+            .send()
+            .await
+            .map_err(failed("DescribeTimeToLive", name))?;
+        let is_on = |ttl: &sdk::TimeToLiveDescription| {
+            matches!(ttl.time_to_live_status, Some(sdk::TimeToLiveStatus::Enabled | sdk::TimeToLiveStatus::Enabling))
+        };
+        Ok(output.time_to_live_description.filter(is_on).and_then(|ttl| ttl.attribute_name))
+    }
+
+    pub(crate) async fn enable_ttl(&self, name: &str, attribute: &str) -> Result<()> {
+        let ttl = sdk::TimeToLiveSpecification::builder().enabled(true).attribute_name(attribute).build();
+        let request = self
+            .client
+            .update_time_to_live()
+            .table_name(name)
+            .time_to_live_specification(ttl.map_err(failed("UpdateTimeToLive", name))?);
+        request.send().await.map(drop).map_err(failed("UpdateTimeToLive", name))
+    }
+}
+
+type Built<T> = Result<T, BuildError>;
+
+fn failed<E: Into<SdkError>>(operation: &str, table: &str) -> impl FnOnce(E) -> Error {
+    move |error| explained(ErrorKind::Service, &format!("{operation} of `{table}`"), error.into())
+}
+
+fn definition(attribute: KeyAttribute) -> Built<sdk::AttributeDefinition> {
+    sdk::AttributeDefinition::builder()
+        .attribute_name(attribute.name)
+        .attribute_type(attribute.kind.letter().into())
+        .build()
+}
+
+fn key_schema(keys: KeySchema) -> Built<Vec<sdk::KeySchemaElement>> {
+    let element = |(attribute, side): (KeyAttribute, _)| {
+        sdk::KeySchemaElement::builder().attribute_name(attribute.name).key_type(side).build()
+    };
+    keys.attributes().zip([sdk::KeyType::Hash, sdk::KeyType::Range]).map(element).collect()
+}
+
+fn projection(index: &IndexDesign) -> sdk::Projection {
+    let (kind, attributes) = match index.projected {
+        Projected::All => (sdk::ProjectionType::All, None),
+        Projected::Keys => (sdk::ProjectionType::KeysOnly, None),
+        Projected::Include(names) => {
+            (sdk::ProjectionType::Include, Some(names.iter().map(|name| (*name).to_owned()).collect()))
+        }
+    };
+    sdk::Projection::builder().projection_type(kind).set_non_key_attributes(attributes).build()
+}
+
+fn live(table: &sdk::TableDescription) -> LiveTable {
+    let keys = |schema: &[sdk::KeySchemaElement]| {
+        let letter = |name| {
+            table
+                .attribute_definitions()
+                .iter()
+                .find(|known| known.attribute_name == name)
+                .map(|known| known.attribute_type.as_str())
+        };
+        let sides = [sdk::KeyType::Hash, sdk::KeyType::Range];
+        let elements = sides.iter().flat_map(|side| schema.iter().filter(move |element| element.key_type == *side));
+        elements
+            .map(|element| (element.attribute_name.clone(), letter(element.attribute_name()).unwrap_or("?").to_owned()))
+            .collect()
+    };
+    let index = |scope, name: Option<&str>, schema, projection: Option<&sdk::Projection>| LiveIndex {
+        name: name.unwrap_or_default().to_owned(),
+        scope,
+        keys: keys(schema),
+        projection: projection
+            .filter(|projection| projection.projection_type != Some(sdk::ProjectionType::All))
+            .map(|projection| projection.non_key_attributes().to_vec()),
+    };
+    let global = table
+        .global_secondary_indexes()
+        .iter()
+        .map(|one| index(Scope::Global, one.index_name(), one.key_schema(), one.projection()));
+    let local = table
+        .local_secondary_indexes()
+        .iter()
+        .map(|one| index(Scope::Local, one.index_name(), one.key_schema(), one.projection()));
+    LiveTable {
+        is_active: matches!(table.table_status, Some(sdk::TableStatus::Active | sdk::TableStatus::Updating)),
+        keys: keys(table.key_schema()),
+        indexes: global.chain(local).collect(),
+    }
+}
