@@ -1,1 +1,11 @@
-//! The examples, tests and benchmarks of dynamo-entity.
+//! The examples, tests and benchmarks of dynamo-entity. This library only has the tests compile the manual's code.
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!($path)]
+        mod $module {}
+    )*};
+}
+
+pages! {}

@@ -1,0 +1,83 @@
+//! `#[derive(DynamoDocument)]`, and the paths that an entity has in the same way.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::DeriveInput;
+use syn::ext::IdentExt as _;
+
+use crate::attr::Entries;
+use crate::errors::Errors;
+use crate::fields::{self, Field, Fields};
+
+/// What a derive knows of a field beyond what serde does.
+pub struct Treatment {
+    /// A variant of `Role`.
+    pub role: TokenStream,
+    pub has_shape: bool,
+    /// The role and the context of its path, where `__C` is the context of the struct.
+    pub path: TokenStream,
+}
+
+impl Treatment {
+    pub fn plain(field: &Field<'_>) -> Self {
+        let (role, path) = if field.is_flattened {
+            (quote!(Flattened), quote!(Flattened))
+        } else {
+            (quote!(Stored), quote!(Attribute))
+        };
+        Self { role, has_shape: false, path: quote!(_d::roles::#path, __C) }
+    }
+}
+
+pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
+    let runtime = Entries::of(&input.attrs, &["crate"], "a document", errors).runtime(errors);
+    fields::is_concrete(input, "DynamoDocument", errors).then_some(())?;
+    let fields = Fields::of(input, "DynamoDocument", errors).unwrap_or(Fields::none(&input.ident));
+    for attribute in
+        fields.all.iter().flat_map(|field| &field.syntax.attrs).filter(|attribute| attribute.path().is_ident("dynamo"))
+    {
+        errors.fix(
+            attribute,
+            "a document's fields take no `dynamo` attributes",
+            "put keys, chunks, versions and times on the entity's own fields",
+        );
+    }
+    let treatments: Vec<_> = fields.all.iter().map(Treatment::plain).collect();
+    Some(crate::scoped(&runtime, &expand(input, &fields, &treatments)))
+}
+
+/// The constant `__FIELDS`, the struct of paths, and `DynamoDocument`.
+pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]) -> TokenStream {
+    let DeriveInput { ident: owner, vis, .. } = input;
+    let (paths, doc) = (format_ident!("{}_paths", owner.unraw()), format!("The paths of the fields of `{owner}`."));
+    let each = || fields.all.iter().zip(treatments);
+    let constants = each().map(|(field, treatment)| field.expand(&treatment.role, treatment.has_shape));
+    let declarations = each().map(|(Field { syntax, ident, ty, .. }, Treatment { path, .. })| {
+        let vis = &syntax.vis;
+        quote!(#vis #ident: _d::Path<'__a, #ty, #path>)
+    });
+    let values = fields
+        .all
+        .iter()
+        .enumerate()
+        .map(|(position, Field { ident, codec, .. })| quote!(#ident: __at.field(__FIELDS, #position, #codec)));
+    quote! {
+        const __FIELDS: &[_d::Field] = &[#(#constants),*];
+
+        #[doc = #doc]
+        #vis struct #paths<'__a, __C> {
+            #(#declarations,)*
+            __context: _d::PhantomData<&'__a __C>,
+        }
+
+        impl _d::DynamoDocument for #owner {
+            type Paths<'__a, __C: 'static> = #paths<'__a, __C>;
+            const FIELDS: &'static [_d::Field] = __FIELDS;
+
+            #[inline]
+            fn paths<'__a, __C: 'static>(__at: &'__a _d::Place<'__a>) -> #paths<'__a, __C> {
+                #paths { #(#values,)* __context: _d::PhantomData }
+            }
+        }
+    }
+}

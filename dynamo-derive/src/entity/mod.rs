@@ -1,0 +1,136 @@
+//! `#[derive(DynamoEntity)]`: `parse` models the input, `valid` rejects what the syntax alone shows to be
+//! wrong, and `design`, `requests` and `queries` emit. What takes types to tell is checked by the
+//! runtime's constants.
+
+mod design;
+mod parse;
+mod queries;
+mod requests;
+mod valid;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, Ident, LitStr};
+
+use crate::attr::Name;
+use crate::errors::Errors;
+use crate::fields::{self, Fields};
+use crate::table::schema::Schema;
+use crate::template::Template;
+
+struct Entity<'a> {
+    input: &'a DeriveInput,
+    runtime: TokenStream,
+    home: Home,
+    fields: Fields<'a>,
+    /// For each field, with the word that gave it.
+    roles: Vec<Option<(Role, Name)>>,
+    primary: Keys,
+    indexes: Vec<Index>,
+    chunks: Vec<Chunk>,
+    uniques: Vec<Unique>,
+    constants: Vec<(Name, LitStr)>,
+    shadows: Vec<syn::Path>,
+}
+
+enum Home {
+    Table(syn::Path),
+    Own(Schema),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    KeyOnly,
+    Chunk(usize),
+    Version,
+    Ttl,
+    CreatedAt,
+    UpdatedAt,
+}
+
+struct Keys {
+    partition: Template,
+    sort: Option<Template>,
+}
+
+struct Index {
+    accessor: Ident,
+    on: LitStr,
+    keys: Keys,
+    inherits_partition: bool,
+    rule: Option<Rule>,
+    returns: Option<syn::Path>,
+}
+
+struct Rule {
+    closure: syn::ExprClosure,
+    fields: Vec<usize>,
+}
+
+struct Chunk {
+    field: usize,
+    sort: Template,
+    is_value: bool,
+    is_versioned: bool,
+}
+
+struct Unique {
+    accessor: Ident,
+    key: Template,
+}
+
+pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
+    fields::is_concrete(input, "DynamoEntity", errors).then_some(())?;
+    let entity = Entity::parse(input, errors);
+    entity.validate(errors);
+    // An entity with mistakes is still emitted, so that its uses report nothing more.
+    let (design, requests, queries) =
+        (entity.expand_design(errors.is_empty()), entity.expand_requests(), entity.expand_queries());
+    Some(crate::scoped(&entity.runtime, &quote!(#design #requests #queries)))
+}
+
+impl Role {
+    fn is_managed(self) -> bool {
+        matches!(self, Self::Version | Self::CreatedAt | Self::UpdatedAt)
+    }
+}
+
+impl Keys {
+    fn templates(&self) -> impl Iterator<Item = &Template> {
+        std::iter::once(&self.partition).chain(&self.sort)
+    }
+
+    fn has(&self, field: usize) -> bool {
+        self.templates().flat_map(Template::fields).any(|part| part == field)
+    }
+}
+
+impl Entity<'_> {
+    fn role(&self, field: usize) -> Option<Role> {
+        self.roles[field].as_ref().map(|(role, _)| *role)
+    }
+
+    /// The keys of the table, then of each index.
+    fn accesses(&self) -> impl Iterator<Item = &Keys> {
+        std::iter::once(&self.primary).chain(self.indexes.iter().map(|index| &index.keys))
+    }
+
+    /// Whether the runtime needs the field's canonical text.
+    fn has_text(&self, field: usize) -> bool {
+        self.accesses().any(|keys| keys.has(field))
+            || self.uniques.iter().any(|unique| unique.key.fields().any(|part| part == field))
+            || self.role(field).is_some_and(|role| role.is_managed() || role == Role::Ttl)
+    }
+
+    /// Whether the field's attribute could be a key attribute of these keys.
+    fn may_be_key(&self, keys: &Keys, field: usize) -> bool {
+        self.role(field) != Some(Role::KeyOnly) && keys.templates().any(|template| template.lone() == Some(field))
+    }
+
+    fn table(&self) -> TokenStream {
+        match &self.home {
+            Home::Table(table) => quote!(#table),
+            Home::Own(_) => quote::ToTokens::to_token_stream(&self.input.ident),
+        }
+    }
+}

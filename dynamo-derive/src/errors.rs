@@ -1,0 +1,51 @@
+//! The mistakes of one derive, gathered so that they all come out together.
+
+use std::fmt::Display;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+#[derive(Default)]
+pub struct Errors(Vec<syn::Error>);
+
+impl Errors {
+    pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.0.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    /// A mistake, and what to write.
+    pub fn fix(&mut self, tokens: impl ToTokens, message: impl Display, help: impl Display) {
+        self.at(tokens, format_args!("{message}\n  help: {help}"));
+    }
+
+    pub fn take<T>(&mut self, result: syn::Result<T>) -> Option<T> {
+        result.map_err(|error| self.0.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+    }
+}
+
+/// The name that a misspelt one most likely stands for.
+pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let distances =
+        names.into_iter().map(|name| (strsim::damerau_levenshtein(&wrong.to_lowercase(), &name.to_lowercase()), name));
+    distances
+        .filter(|(distance, name)| *distance <= name.len().max(wrong.len()).div_ceil(3))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
+}
+
+/// Suggests the nearest name, or lists them all.
+pub fn suggestion(wrong: &str, names: &[&str], what: &str) -> String {
+    match nearest(wrong, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if names.is_empty() => format!("there are no {what} here"),
+        None => format!("the {what} are `{}`", names.join("`, `")),
+    }
+}

@@ -1,0 +1,41 @@
+//! `#[derive(DynamoProjection)]`. Its fields are read as the entity stores them, so it needs no serde.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::DeriveInput;
+use syn::ext::IdentExt as _;
+use syn::spanned::Spanned as _;
+
+use crate::attr::Entries;
+use crate::errors::Errors;
+use crate::fields;
+
+pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
+    let (owner, mut entries) = (&input.ident, Entries::of(&input.attrs, &["of", "crate"], "a projection", errors));
+    let runtime = entries.runtime(errors);
+    if !entries.has("of") {
+        errors.fix(owner, "a projection names the entity that it is of", "add `#[dynamo(of = TheEntity)]`");
+    }
+    let entity = entries.path("of", errors)?;
+    fields::is_concrete(input, "DynamoProjection", errors).then_some(())?;
+    let fields = fields::named(input, "DynamoProjection", errors)?;
+    let idents: Vec<_> = fields.iter().filter_map(|field| field.ident.as_ref()).collect();
+    let names = idents.iter().map(|ident| ident.unraw().to_string());
+    let values = idents.iter().zip(&fields).map(|(ident, syn::Field { ty, .. })| {
+        let (path, found) = (quote!(__paths.#ident), quote!(__found));
+        quote_spanned!(ty.span()=> #ident: _d::projected::<_, #ty, _, _>(#path, #found)?)
+    });
+    let items = quote! {
+        impl _d::Readable for #owner {
+            fn decode(__found: _d::Found<'_>) -> _d::Result<Self, _d::Error> {
+                _d::with_paths::<#entity, _d::roles::Writing, _>(|__paths| _d::Ok(Self { #(#values,)* }))
+            }
+        }
+
+        impl _d::DynamoProjection for #owner {
+            type Of = #entity;
+            const FIELDS: _d::Option<&'static [&'static _d::str]> = _d::Some(&[#(#names),*]);
+        }
+    };
+    Some(crate::scoped(&runtime, &items))
+}
