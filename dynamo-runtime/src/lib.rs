@@ -43,6 +43,9 @@ mod execution;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+#[cfg(feature = "tooling")]
+pub mod tooling;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;

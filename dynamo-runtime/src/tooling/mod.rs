@@ -1,0 +1,1 @@
+//! Takes a design to production and changes it safely.
