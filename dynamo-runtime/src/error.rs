@@ -68,6 +68,8 @@ pub enum ErrorKind {
     SchemaMismatch,
     /// The response was cut short, or is not what DynamoDB sends.
     InvalidResponse,
+    /// A design snapshot or a checkpoint cannot be read or written, is damaged, or is not for this use.
+    InvalidFile,
     /// Any other failure of the service, the network or the SDK.
     Service,
 }

@@ -40,27 +40,19 @@ pub(super) struct TopLevel<'a, S> {
     pub next: usize,
 }
 
-impl<S> TopLevel<'_, S> {
-    /// `None` for an attribute of a flattened field.
-    #[inline]
-    fn position(&mut self, name: &str) -> Option<usize> {
-        let is_named = |at: &usize| self.fields[*at].attribute == name && self.fields[*at].role != Role::Flattened;
-        let position = (self.next..self.fields.len()).chain(0..self.next).find(is_named)?;
-        self.next = position + 1;
-        Some(position)
-    }
-}
-
 impl<S: Sink> Sink for TopLevel<'_, S> {
     #[inline]
     fn put<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result {
-        match self.position(name) {
-            Some(position) if (self.includes)(position) => put_field(self.sink, &self.fields[position], value),
-            Some(_) => Ok(()),
-            None if (self.reserves)(name) => {
-                Err(CodecError::new("a flattened field has the name of a key or another attribute").in_field(name))
+        let is_flattened = |field: &Field| field.role == Role::Flattened;
+        let is_named = |at: &usize| self.fields[*at].attribute == name && !is_flattened(&self.fields[*at]);
+        match (self.next..self.fields.len()).chain(0..self.next).find(is_named) {
+            // A name that comes again is that of a flattened attribute.
+            Some(position) if position >= self.next || !self.fields.iter().any(is_flattened) => {
+                self.next = position + 1;
+                if (self.includes)(position) { put_field(self.sink, &self.fields[position], value) } else { Ok(()) }
             }
-            None => self.sink.put(name, value),
+            None if !(self.reserves)(name) => self.sink.put(name, value),
+            _ => Err(CodecError::new("a flattened field has the name of a key or another attribute").in_field(name)),
         }
     }
 }

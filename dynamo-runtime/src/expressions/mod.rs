@@ -10,6 +10,7 @@ mod path;
 mod render;
 pub mod roles;
 mod route;
+mod subject;
 
 pub(crate) use action::{Action, Change};
 pub use argument::{Arg, KeyRange, Prefix, canonical};

@@ -3,6 +3,7 @@
 use aws_sdk_dynamodb::Error as SdkError;
 use aws_sdk_dynamodb::error::ProvideErrorMetadata as _;
 
+use super::interceptor::Attempts;
 use crate::error::error;
 use crate::requests::{Call, Resend};
 use crate::{Error, ErrorKind, Item};
@@ -33,7 +34,11 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub(super) fn of(source: SdkError, call: &Call<'_>, in_doubt: bool) -> Self {
+    pub(super) fn of(source: SdkError, call: &Call<'_>, attempts: &Attempts) -> Self {
+        if attempts.is_cut_short {
+            let failure = Self::unreadable(call, "it is cut short");
+            return Self { error: failure.error.with_source(source), ..failure };
+        }
         let (kind, refusal) = match &source {
             SdkError::ConditionalCheckFailedException(failed) => {
                 (ErrorKind::ConditionFailed, Refusal::Conditions(vec![(0, failed.item.clone())]))
@@ -69,7 +74,7 @@ impl Failure {
             _ => (ErrorKind::Service, Refusal::Other),
         };
         // The token has been used, so the transaction that it stands for may have been applied.
-        let in_doubt = in_doubt || matches!(source, SdkError::IdempotentParameterMismatchException(_));
+        let in_doubt = attempts.in_doubt || matches!(source, SdkError::IdempotentParameterMismatchException(_));
         Self {
             error: explained(kind, &subject(call), source),
             refusal,

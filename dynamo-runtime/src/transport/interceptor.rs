@@ -34,6 +34,8 @@ pub(super) struct Attempts {
     pub in_doubt: bool,
     /// The body of the last attempt, if it succeeded.
     pub response: Option<Vec<u8>>,
+    /// Whether the last attempt succeeded, and its body ended early.
+    pub is_cut_short: bool,
     is_sent: bool,
 }
 
@@ -80,7 +82,8 @@ impl Intercept for Exchange {
         _: &mut ConfigBag,
     ) -> Result<(), BoxError> {
         let mut attempts = self.attempts();
-        (attempts.count, attempts.is_sent, attempts.response) = (attempts.count + 1, true, None);
+        *attempts =
+            Attempts { count: attempts.count + 1, in_doubt: attempts.in_doubt, is_sent: true, ..Attempts::default() };
         Ok(())
     }
 
@@ -100,7 +103,8 @@ impl Intercept for Exchange {
         let drained = async move {
             let mut bytes = Vec::with_capacity(LONGEST_RESPONSE.min(length));
             while let Some(frame) = body.frame().await {
-                bytes.extend_from_slice(frame?.data_ref().map_or(&[], |data| data));
+                let frame = frame.inspect_err(|_| exchange.attempts().is_cut_short = true)?;
+                bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
             }
             exchange.attempts().response = Some(bytes);
             Ok::<_, BoxError>(Frame::data(Bytes::from_static(b"{}")))

@@ -79,7 +79,7 @@ impl Transport {
 
         let attempts = exchange.finish();
         span.record("attempts", attempts.count);
-        let reply = output.map_err(|error| Failure::of(error, call, attempts.in_doubt)).and_then(|output| {
+        let reply = output.map_err(|error| Failure::of(error, call, &attempts)).and_then(|output| {
             // Where a mock has set the output, the bytes are not its.
             match attempts.response.filter(|bytes| self.writes_bytes || !bytes.is_empty()) {
                 Some(bytes) => Reply::parse(bytes).map_err(|why| Failure::unreadable(call, &why)),

@@ -59,13 +59,11 @@ fn plain(text: &str) -> Option<String> {
 
 /// Whether a float gives back the number that it was read from, printed shortest or to as many digits.
 fn prints_as(float: f64, text: &str) -> bool {
-    let mut buffer = zmij::Buffer::new();
-    let shortest = buffer.format_finite(float);
-    shortest == text
+    zmij::Buffer::new().format_finite(float) == text
         || Decimal::parse(text).is_some_and(|number| {
             let decimals = number.significant_digits().saturating_sub(1);
             let prints = |printed: &str| Decimal::parse(printed).as_ref() == Some(&number);
-            number.is_storable() && (prints(shortest) || prints(&format!("{float:.decimals$e}")))
+            number.is_storable() && (prints(&float.to_string()) || prints(&format!("{float:.decimals$e}")))
         })
 }
 

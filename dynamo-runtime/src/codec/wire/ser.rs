@@ -66,10 +66,11 @@ impl<'a> Writer<'a> {
         self.number(text)
     }
 
-    /// The text of `Display`, which zmij finds faster wherever it needs no exponent.
-    fn float(self, float: impl zmij::Float + Display) -> Result {
+    /// The text of `Display`, as serde_dynamo writes it. zmij finds it faster, and agrees up to the
+    /// `digits` that the type always keeps.
+    fn float(self, float: impl zmij::Float + Display, digits: usize) -> Result {
         match zmij::Buffer::new().format(float) {
-            text if text.contains('e') => self.wide_number(&float.to_string()),
+            text if text.len() > digits + 1 || text.contains('e') => self.wide_number(&float.to_string()),
             text => self.wide_number(text.strip_suffix(".0").unwrap_or(text)),
         }
     }
@@ -125,11 +126,11 @@ impl<'a> Serializer for Writer<'a> {
     numbers!(wide_number: serialize_i128(i128), serialize_u128(u128));
 
     fn serialize_f32(self, value: f32) -> Result {
-        self.float(value)
+        self.float(value, f32::DIGITS as usize)
     }
 
     fn serialize_f64(self, value: f64) -> Result {
-        self.float(value)
+        self.float(value, f64::DIGITS as usize)
     }
 
     #[inline]
