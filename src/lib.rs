@@ -8,4 +8,5 @@ macro_rules! pages {
     )*};
 }
 
-pages! {}
+pages! {
+    readme: "../README.md",}
