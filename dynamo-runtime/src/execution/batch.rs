@@ -10,6 +10,7 @@ use super::packing::{self, Fate};
 use super::rows::Store;
 use crate::codec::{Member, Scratch, TableModel};
 use crate::design::limits;
+use crate::error::error;
 use crate::requests::{AnyWrite, Draft, Get, WriteRequest};
 use crate::{Error, ErrorKind, Result};
 
@@ -126,19 +127,21 @@ struct Rest {
 }
 
 fn incomplete(drafts: Vec<Draft>, fates: Vec<Fate>) -> Option<Error> {
+    let first = fates.iter().enumerate().find_map(|(position, fate)| match fate {
+        Fate::Failed(error) => Some(error.clone().in_request(position)),
+        _ => None,
+    })?;
     let (total, mut rest) = (drafts.len(), Rest { unapplied: Vec::new(), unknown: Vec::new(), failures: Vec::new() });
     for (position, (draft, fate)) in drafts.into_iter().zip(fates).enumerate() {
-        match fate {
-            Fate::Applied => {}
-            Fate::Unsent => rest.unapplied.push(draft),
-            Fate::Failed(error) => {
-                if error.kind() == ErrorKind::OutcomeUnknown { &mut rest.unknown } else { &mut rest.unapplied }
-                    .push(draft);
-                rest.failures.push(error.in_request(position));
-            }
-        }
+        let error = match fate {
+            Fate::Applied => continue,
+            Fate::Unsent => error!(BatchIncomplete, "the write to {} was not sent, as another failed", draft.subject()),
+            Fate::Failed(error) => error,
+        };
+        if error.kind() == ErrorKind::OutcomeUnknown { &mut rest.unknown } else { &mut rest.unapplied }.push(draft);
+        rest.failures.push(error.in_request(position));
     }
-    let (first, unapplied, unknown) = (rest.failures.first()?.clone(), rest.unapplied.len(), rest.unknown.len());
+    let (unapplied, unknown) = (rest.unapplied.len(), rest.unknown.len());
     let message = format!(
         "of a batch of {total} writes, {unapplied} were not applied and {unknown} may have been; the first is {first}"
     );
@@ -156,7 +159,9 @@ impl Error {
         self.rest(|rest| &rest.unknown)
     }
 
-    /// Why each write of a batch failed that was sent. [`request`](Self::request) is its position.
+    /// An error for each write of a batch that is left, in their order. [`request`](Self::request) is its position.
+    ///
+    /// One that was never sent has the kind [`BatchIncomplete`](ErrorKind::BatchIncomplete).
     pub fn failures(&self) -> &[Self] {
         self.attachment::<Rest>().map_or(&[], |rest| &rest.failures)
     }
@@ -166,8 +171,7 @@ impl Error {
             T::MODELS.get(draft.model.design.position).is_some_and(|model| std::ptr::eq(model(), draft.model))
         };
         let checked = |draft: &Draft| {
-            let wrong =
-                || crate::error::error!(InvalidRequest, "{} is not of the table {}", draft.subject(), T::TABLE.name);
+            let wrong = || error!(InvalidRequest, "{} is not of the table {}", draft.subject(), T::TABLE.name);
             AnyWrite::new(Some(draft).filter(is_of_table).cloned().ok_or_else(wrong))
         };
         self.attachment().into_iter().flat_map(drafts).map(checked).collect()

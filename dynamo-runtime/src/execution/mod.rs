@@ -9,6 +9,7 @@ mod get;
 mod handle;
 mod items;
 mod packing;
+mod refused;
 mod rows;
 pub(crate) mod schema;
 mod table;

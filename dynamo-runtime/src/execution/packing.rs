@@ -3,7 +3,7 @@
 //! The writes go in waves. No key is twice in a wave, and a wave starts when the one before it has ended.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use futures_util::{StreamExt as _, stream};
 
@@ -34,6 +34,33 @@ struct Turn {
     is_superseded: bool,
 }
 
+/// Whether a batch should go on sending.
+#[derive(Default)]
+struct Health {
+    has_ended: AtomicBool,
+    unknown_in_a_row: AtomicUsize,
+}
+
+impl Health {
+    /// So many lost replies in a row are an outage, and each further write would only add to the doubt.
+    const OUTAGE: usize = 8;
+
+    /// Takes the result of a request. A pack has no conditions, so it fails only where the service does.
+    fn note(&self, failure: Option<ErrorKind>, is_pack: bool) {
+        use ErrorKind::{InvalidResponse, OutcomeUnknown, SchemaMismatch, Service, TableNotFound, Throttled};
+        let ends = match failure {
+            Some(_) if is_pack => true,
+            Some(Throttled | TableNotFound | SchemaMismatch | Service | InvalidResponse) => true,
+            Some(OutcomeUnknown) => self.unknown_in_a_row.fetch_add(1, Ordering::Relaxed) + 1 >= Self::OUTAGE,
+            _ => {
+                self.unknown_in_a_row.store(0, Ordering::Relaxed);
+                false
+            }
+        };
+        self.has_ended.fetch_or(ends, Ordering::Relaxed);
+    }
+}
+
 pub(super) async fn write(handle: &Handle, drafts: &[Draft], mut pace: Pace) -> Result<Vec<Fate>> {
     let (now, nothing) = (handle.transport.now(), Snapshot::default());
     for (position, draft) in drafts.iter().enumerate().filter(|(_, draft)| !draft.is_surely_valid()) {
@@ -41,7 +68,7 @@ pub(super) async fn write(handle: &Handle, drafts: &[Draft], mut pace: Pace) -> 
             return Err(error.in_request(position));
         }
     }
-    let (turns, has_ended) = (turns(drafts), AtomicBool::new(false));
+    let (turns, health) = (turns(drafts), Health::default());
     let mut order: Vec<_> = (0..drafts.len()).filter(|position| !turns[*position].is_superseded).collect();
     order.sort_by_key(|position| turns[*position].wave);
     let (mut fates, mut done) = (vec![Fate::Unsent; drafts.len()], 0);
@@ -54,7 +81,7 @@ pub(super) async fn write(handle: &Handle, drafts: &[Draft], mut pace: Pace) -> 
         };
         let requests = requests(drafts, wave.iter().copied().filter(is_due));
         let mut results = stream::iter(requests)
-            .map(|positions| send(handle, drafts, positions, &has_ended))
+            .map(|positions| send(handle, drafts, positions, &health))
             .buffer_unordered(pace.concurrency);
         while let Some(results) = results.next().await {
             for (last, fate) in results {
@@ -106,8 +133,8 @@ fn requests(drafts: &[Draft], wave: impl Iterator<Item = usize>) -> Vec<Vec<usiz
     requests
 }
 
-async fn send(handle: &Handle, drafts: &[Draft], positions: Vec<usize>, has_ended: &AtomicBool) -> Vec<(usize, Fate)> {
-    if has_ended.load(Ordering::Relaxed) {
+async fn send(handle: &Handle, drafts: &[Draft], positions: Vec<usize>, health: &Health) -> Vec<(usize, Fate)> {
+    if health.has_ended.load(Ordering::Relaxed) {
         return Vec::new();
     }
     let failed = match positions[..] {
@@ -117,12 +144,7 @@ async fn send(handle: &Handle, drafts: &[Draft], positions: Vec<usize>, has_ende
             .map(|error| (vec![only], error)),
         _ => send_pack(handle, drafts, &positions).await.err(),
     };
-    if let Some((_, error)) = &failed {
-        use ErrorKind::{InvalidResponse, SchemaMismatch, Service, TableNotFound, Throttled};
-        let is_systemic =
-            matches!(error.kind(), Throttled | TableNotFound | SchemaMismatch | Service | InvalidResponse);
-        has_ended.fetch_or(is_systemic || drafts[positions[0]].is_plain(), Ordering::Relaxed);
-    }
+    health.note(failed.as_ref().map(|(_, error)| error.kind()), drafts[positions[0]].is_plain());
     let fate = |position| {
         failed
             .as_ref()

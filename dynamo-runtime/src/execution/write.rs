@@ -6,19 +6,20 @@ use std::collections::HashSet;
 use bumpalo::Bump;
 use futures_util::future::try_join_all;
 
+use super::refused::Refused;
 use super::rows::Store;
 use super::{Handle, Table};
-use crate::codec::wire::{Attributes, Json, Value};
+use crate::codec::wire::Json;
 use crate::codec::{Entity, Found, Member, Scratch};
 use crate::design::limits;
 use crate::error::error;
 use crate::keys::time::Instant;
 use crate::requests::{
-    self, Body, By, Call, Cause, Draft, Halt, Lookup, Need, Parameters, Plan, Resend, Snapshot, Step, Target, Verb,
-    View, Write,
+    self, AnyWrite, Body, By, Call, Draft, Halt, Lookup, Need, Parameters, Plan, Resend, Snapshot, Step, Verb, View,
+    Write,
 };
 use crate::transport::{Failure, Refusal, Reply};
-use crate::{Error, ErrorKind, Item, Result};
+use crate::{Error, ErrorKind, Result};
 
 impl<E: Entity, V, R> Write<E, V, R> {
     /// Applies the write. Unless the error is [`OutcomeUnknown`](ErrorKind::OutcomeUnknown), or an entity
@@ -35,6 +36,17 @@ impl<E: Entity, V, R> Write<E, V, R> {
         });
         (self.finish)(found)
             .map_err(|error| error.clone().restated(error.kind(), format!("the write was applied, but {error}")))
+    }
+}
+
+impl<T> AnyWrite<T> {
+    /// Applies the write, as [`Write::send`] does.
+    pub async fn send<D>(self, table: &Table<D>) -> Result<()>
+    where
+        T: Member<D>,
+    {
+        let draft = self.draft?;
+        commit(&table.handle, &[(&table.handle, &draft)], Manner::Alone).await.map(drop)
     }
 }
 
@@ -91,18 +103,14 @@ pub(super) async fn commit(handle: &Handle, writes: &[Addressed<'_>], manner: Ma
                 Failure { refusal: Refusal::Conditions(failed), error, .. } => Refused::all(failed, &plans, &error)?,
                 failure => return Err(Box::pin(diagnose(writes, failure)).await),
             };
-            // What a stale plan fails on may pass in a fresh one, so only the others' failures are final.
-            let is_stale = |position| refused.iter().any(|one| one.position == position && one.is_passing());
-            let last = refused
-                .iter()
-                .filter(|one| !is_stale(one.position))
-                .min_by_key(|one| (one.position, one.cause.clone()));
+            let last = Refused::first_final(&refused);
             let waited = last.is_none() && (std::mem::take(&mut is_first_refusal) || backoff.wait().await);
             if let Some(one) = last.or(refused.first()).filter(|_| !waited) {
                 return Err(numbered(one.position, one.error(writes[one.position].1)));
             }
-            needs =
-                refused.iter().filter_map(|one| one.learn(&mut snapshots[one.position], backoff.is_fresh())).collect();
+            // Backwards, so that a new head also forgets which markers of the old one were foreign.
+            let learn = |one: &Refused| one.learn(&mut snapshots[one.position], backoff.is_fresh());
+            needs = refused.iter().rev().filter_map(learn).collect();
         }
         Box::pin(read(writes, &mut snapshots, needs)).await?;
     }
@@ -179,63 +187,6 @@ fn check_transaction(steps: &[(&Handle, &Draft, &Step<'_>)]) -> Result<()> {
             limits::TRANSACTION_BYTES
         )),
         _ => Ok(()),
-    }
-}
-
-/// A step whose condition failed.
-struct Refused {
-    /// That of its write.
-    position: usize,
-    target: Target,
-    cause: Cause,
-    item: Option<Item>,
-    source: Error,
-}
-
-impl Refused {
-    fn all(failed: Vec<(usize, Option<Item>)>, plans: &[Plan<'_>], source: &Error) -> Result<Vec<Self>> {
-        let steps: Vec<_> = plans
-            .iter()
-            .enumerate()
-            .flat_map(|(position, plan)| plan.steps.iter().map(move |step| (position, step)))
-            .collect();
-        let refused = |(at, item): (usize, Option<Item>)| {
-            let ((position, step), arena) = (*steps.get(at)?, Bump::new());
-            let cause =
-                step.cause(item.as_ref().map(|item| Attributes::from_sdk(item, &arena)).unwrap_or_default(), &arena);
-            Some(Self { position, target: step.target, cause, item, source: source.clone() })
-        };
-        failed.into_iter().map(refused).collect::<Option<_>>().ok_or_else(|| source.clone())
-    }
-
-    /// Whether another plan may get past it.
-    fn is_passing(&self) -> bool {
-        matches!(self.cause, Cause::Stale | Cause::Foreign(_))
-    }
-
-    fn error(&self, draft: &Draft) -> Error {
-        let error = self.cause.error(draft);
-        self.source
-            .clone()
-            .restated(error.kind(), error.to_string())
-            .with_stored(self.item.clone().filter(|_| self.target != Target::Marker))
-    }
-
-    /// Brings a snapshot up to date, or says what has to be read for that. The item that came with the
-    /// refusal saves the read, until a wait has made it old.
-    fn learn(&self, snapshot: &mut Snapshot, is_fresh: bool) -> Option<(usize, Need)> {
-        match (&self.cause, self.target) {
-            (Cause::Foreign(unique), _) => snapshot.foreign.push(*unique),
-            (Cause::Stale, Target::Head) if is_fresh && snapshot.chunks.is_empty() => {
-                let head =
-                    self.item.as_ref().map(|item| Json::of(Value::Map(Attributes::from_sdk(item, &Bump::new()))));
-                *snapshot = Snapshot { read: Some(Need::Head), head, ..Snapshot::default() };
-            }
-            (Cause::Stale, Target::Head) => return Some((self.position, snapshot.read.unwrap_or(Need::Head))),
-            (Cause::Stale, _) => return Some((self.position, Need::Whole)),
-            _ => {}
-        }
-        None
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Draft {
     pub(crate) model: &'static Model,
     pub(crate) key: PrimaryKey,
     pub(crate) intent: Intent,
+    /// Each updated field below the head's own that has an older name, and the route by that name.
+    pub(crate) aliases: Vec<(Route, Route)>,
     pub(crate) condition: Option<Box<Expr>>,
     pub(crate) version: Option<Box<str>>,
     pub(crate) returning: Option<Returning>,
@@ -53,7 +55,8 @@ pub(crate) struct Start {
 
 impl Draft {
     pub(super) fn new(model: &'static Model, key: PrimaryKey, intent: Intent) -> Self {
-        Self { model, key, intent, condition: None, version: None, returning: None, exactly_once: false }
+        let aliases = Vec::new();
+        Self { model, key, intent, aliases, condition: None, version: None, returning: None, exactly_once: false }
     }
 
     pub(super) fn put<E: Entity>(entity: &E, mode: Mode) -> Result<Self> {

@@ -28,7 +28,8 @@ impl<'d> Planner<'d, '_> {
         Ok(())
     }
 
-    /// Moves the unique values that an update changes, and renews all where it changes the time to live.
+    /// Claims the unique values that an update sets, and renews all where it changes the time to live.
+    /// A value that stays the same is claimed too, which gives a marker to an item that had none.
     pub(super) fn update_markers(&mut self, actions: &[Action]) -> Planned {
         let design = self.model.design;
         let is_renewed = self.model.ttl.is_some_and(|ttl| super::inputs::changes(actions, ttl));
@@ -39,7 +40,7 @@ impl<'d> Planner<'d, '_> {
                 let (old, parts) = (self.stored_marker(unique)?, self.new_parts(actions, &keys.partition)?);
                 let new = PrimaryKey::render(design, &keys, &|field, out| parts.write(field, out))?;
                 let expiry = self.new_expiry(actions)?;
-                self.move_marker(unique, old, new, expiry.as_deref(), is_renewed);
+                self.move_marker(unique, old, new, expiry.as_deref(), true);
             }
         }
         Ok(())
@@ -78,10 +79,16 @@ impl<'d> Planner<'d, '_> {
     ) {
         let schema = self.model.design.table.primary;
         let owner = Json::map(&self.draft.key.members(schema));
-        let is_ours = self.exists().not().or(Expr::is(Route::attribute(OWNER), Some(owner.clone())));
+        let is_owned = Expr::is(Route::attribute(OWNER), Some(owner.clone()));
+        let is_ours = self.exists().not().or(is_owned.clone());
         let is_kept = old == new;
-        if let Some(old) = old.filter(|_| !is_kept && !self.snapshot.foreign.contains(&unique)) {
-            self.push_marker(old, Op::Delete, Cause::Foreign(unique), is_ours.clone());
+        match old.filter(|_| !is_kept) {
+            // It may have become ours since, and would then never be released.
+            Some(old) if self.snapshot.foreign.contains(&unique) => {
+                self.push_marker(old, Op::Check, Cause::Stale, is_owned.not());
+            }
+            Some(old) => self.push_marker(old, Op::Delete, Cause::Foreign(unique), is_ours.clone()),
+            None => {}
         }
         if let Some(new) = new.filter(|_| !is_kept || is_renewed) {
             let mut item = new.members(schema);

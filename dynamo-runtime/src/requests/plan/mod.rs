@@ -4,6 +4,7 @@
 //! entity; the caller reads that and plans again. Whatever a plan took from the snapshot, or took
 //! for granted without one, is a guard on its steps, so a stale plan fails and writes nothing.
 
+mod aliases;
 mod chunks;
 mod indexes;
 mod inputs;

@@ -1,9 +1,12 @@
 //! What a plan leaves stored, worked out here: for `or_create`, and to return where DynamoDB will not.
 
+use std::collections::BTreeSet;
+
 use super::{Cause, Need, Op, Plan, Planned, Planner, Snapshot, Step, Target};
 use crate::Result;
 use crate::codec::Scratch;
-use crate::codec::wire::{Json, Value};
+use crate::codec::wire::{Attributes, Json, Value};
+use crate::design::{Field, Role};
 use crate::expressions::{Action, Route};
 use crate::requests::draft::Start;
 use crate::requests::{Draft, Intent, Mode, Returning};
@@ -18,29 +21,46 @@ impl Planner<'_, '_> {
         if super::step::is_single(&self.steps, self.draft) && !self.model.is_chunked() {
             return Ok(None);
         }
-        // A transaction returns nothing, so this reads first, and pins all that the write changes.
+        // A transaction returns nothing, so this reads first, and pins each item that the write touches.
         let stored = self.stored(Need::Whole)?;
-        let changed = self.steps.iter().filter(|step| step.target != Target::Marker).flat_map(|step| {
-            let item = stored.and_then(|found| {
-                if let Target::Chunk(chunk) = step.target { *found.chunks.get(chunk)? } else { Some(found.head) }
+        let pins = self.steps.iter().flat_map(|step| {
+            let item = stored.and_then(|found| match step.target {
+                Target::Chunk(chunk) => *found.chunks.get(chunk)?,
+                _ => Some(found.head),
             });
-            let names: Vec<_> = match (&step.op, item) {
-                (Op::Check, _) => Vec::new(),
-                (Op::Update(actions), _) => actions.iter().filter_map(|action| action.route.top()).collect(),
-                (_, Some(item)) => item.0.iter().map(|(name, _)| *name).collect(),
-                (_, None) => vec![self.model.design.table.primary.partition.name],
-            };
-            names
+            let item = item.unwrap_or_default();
+            self.returned_attributes(step, item)
                 .into_iter()
-                .map(move |name| (step.target, item.unwrap_or_default(), Route::attribute(name.to_owned())))
+                .map(move |name| (step.target, item, Route::attribute(name)))
         });
-        for (target, item, route) in changed.collect::<Vec<_>>() {
+        for (target, item, route) in pins.collect::<Vec<_>>() {
             self.pin(target, item, route)?;
         }
         Ok(Some(match returning {
             Returning::Old => self.snapshot.clone(),
             Returning::New => after(self.draft, &self.steps, self.snapshot).map_err(|error| self.refused(error))?,
         }))
+    }
+
+    /// The attributes of a step's item that show in the returned entity, whether or not it has them now.
+    fn returned_attributes(&self, step: &Step<'_>, item: Attributes<'_>) -> BTreeSet<String> {
+        let design = self.model.design;
+        let (fields, is_head) = match step.target {
+            Target::Head => (design.fields, true),
+            Target::Chunk(chunk) => {
+                let chunk = &design.chunks[chunk];
+                (chunk.document.unwrap_or(std::slice::from_ref(self.model.field(chunk.field))), false)
+            }
+            Target::Marker => return BTreeSet::new(),
+        };
+        let is_here = |field: &&Field| !is_head || !matches!(field.role, Role::Chunk(_));
+        let declared = fields.iter().filter(is_here).map(|field| field.attribute);
+        let actions = if let Op::Update(actions) = &step.op { actions.as_slice() } else { &[] };
+        (declared.chain([design.table.primary.partition.name]))
+            .chain(item.0.iter().map(|(name, _)| *name))
+            .chain(actions.iter().filter_map(|action| action.route.top()))
+            .map(str::to_owned)
+            .collect()
     }
 
     /// Updates the starting entity here, and creates what comes of it.

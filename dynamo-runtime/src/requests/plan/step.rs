@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bumpalo::Bump;
 
+use super::Need;
 use crate::codec::check_size;
 use crate::codec::wire::Attributes;
 use crate::design::KeySchema;
@@ -32,6 +33,11 @@ pub(crate) enum Target {
 impl Target {
     pub(super) fn of(chunk: Option<usize>) -> Self {
         chunk.map_or(Self::Head, Self::Chunk)
+    }
+
+    /// The read that shows this item.
+    pub(super) fn need(self) -> Need {
+        if self == Self::Head { Need::Head } else { Need::Whole }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::inputs::{changes, on};
 use super::{Cause, Need, Planned, Planner, Target};
 use crate::codec::Storage;
-use crate::codec::wire::Json;
+use crate::codec::wire::{Attributes, Json, Value};
 use crate::design::{KeyType, Shape};
 use crate::expressions::{Action, Change, Expr, Route};
 
@@ -98,29 +98,10 @@ impl Planner<'_, '_> {
         self.remove_aliases(field)
     }
 
-    /// An action that builds on the stored value must not miss one that is under an older name.
-    fn drop_aliases(&mut self, actions: &[Action], field: usize) -> Planned {
-        if super::inputs::given(actions, field).is_some() || self.has_read(Need::Head) {
-            return self.remove_aliases(field);
-        }
-        for alias in self.model.field(field).aliases {
-            self.guard_head(Cause::Stale, Expr::missing(Route::attribute(*alias)));
-        }
-        Ok(())
-    }
-
-    /// serde refuses an item that has a field under two names.
-    fn remove_aliases(&mut self, field: usize) -> Planned {
-        for alias in self.model.field(field).aliases {
-            self.step(Target::Head)?.act(Action::set(Route::attribute(*alias), None));
-        }
-        Ok(())
-    }
-
     /// Leaves an action to DynamoDB where it can do it, and otherwise works out the new value.
     pub(super) fn act(&mut self, target: Target, action: Action) -> Planned {
-        let needs = action.needs();
-        let need = if target == Target::Head { Need::Head } else { Need::Whole };
+        let action = self.leave_inner_aliases(target, action)?;
+        let (needs, need) = (action.needs(), target.need());
         let is_hopeless = matches!(needs, Expr::Constant(false));
         if let Some(place) = action.place() {
             self.guard(target, Cause::NoPlace(action.route.to_string()), place)?;
@@ -134,7 +115,7 @@ impl Planner<'_, '_> {
             return Ok(());
         }
         let item = self.item(target)?;
-        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?.map(Json::of);
+        let value = self.result(&action, item)?;
         if let Change::Copy(from) = action.change {
             self.pin(target, item, from)?;
             let field = action.route.field.map(|field| self.model.field(field));
@@ -146,5 +127,13 @@ impl Planner<'_, '_> {
         self.pin(target, item, action.route.clone())?;
         self.step(target)?.act(Action::set(action.route, value));
         Ok(())
+    }
+
+    /// The value that an action leaves at its route.
+    pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
+        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?;
+        // A set cannot be empty, and only at the top level does a missing one read as empty.
+        let is_inner_set = matches!(action.change, Change::RemoveMembers(_)) && action.route.steps.len() > 1;
+        Ok(value.or(is_inner_set.then_some(Value::List(&[]))).map(Json::of))
     }
 }

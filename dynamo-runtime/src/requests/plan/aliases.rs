@@ -1,0 +1,49 @@
+//! Fields that may be stored under an older name, which is a serde `alias`.
+//!
+//! serde refuses an item that has a field under two names, so a write to the field removes the others.
+//! An action that builds on the stored value must not miss one that is under an older name.
+
+use super::inputs::given;
+use super::{Cause, Planned, Planner, Target};
+use crate::expressions::{Action, Change, Expr, Route};
+
+impl Planner<'_, '_> {
+    /// For one of the head's fields, whose actions DynamoDB carries out.
+    pub(super) fn drop_aliases(&mut self, actions: &[Action], field: usize) -> Planned {
+        let has = |name| self.stored.is_some_and(|found| found.head.get(name).is_some());
+        let aliases = self.model.field(field).aliases;
+        if given(actions, field).is_some() || aliases.iter().copied().any(has) {
+            return self.remove_aliases(field);
+        }
+        for alias in aliases {
+            self.guard_head(Cause::Stale, Expr::missing(Route::attribute(*alias)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_aliases(&mut self, field: usize) -> Planned {
+        for alias in self.model.field(field).aliases {
+            self.step(Target::Head)?.act(Action::set(Route::attribute(*alias), None));
+        }
+        Ok(())
+    }
+
+    /// For a field of a chunk or of a nested document. Returns the action that is left to do.
+    pub(super) fn leave_inner_aliases(&mut self, target: Target, mut action: Action) -> Planned<Action> {
+        let (draft, route) = (self.draft, action.route.clone());
+        for (_, alias) in draft.aliases.iter().filter(|(of, _)| *of == route) {
+            if !matches!(action.change, Change::Set(_)) {
+                if !self.has_read(target.need()) || alias.find(self.item(target)?).is_none() {
+                    self.guard(target, Cause::Stale, Expr::missing(alias.clone()))?;
+                    continue;
+                }
+                let item = self.item(target)?;
+                let source = if let Change::Copy(from) = &action.change { from } else { alias };
+                self.pin(target, item, source.clone())?;
+                action.change = Change::Set(self.result(&Action { route: alias.clone(), ..action.clone() }, item)?);
+            }
+            self.step(target)?.act(Action::set(alias.clone(), None));
+        }
+        Ok(action)
+    }
+}
