@@ -26,21 +26,20 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let checks = members.iter().zip(&entities).enumerate().map(|(position, (member, entity))| {
         quote_spanned! {member.span()=>
             const _: () = {
-                _d::listed::<#entity, __Table>();
+                _d::neighbours::<#entity, __Table>();
                 _d::check::collection(#name, #index, __MEMBERS, #position);
             };
         }
     });
     let items = quote! {
         type __Table = <#first as _d::Entity>::Table;
-        const __TABLE: &_d::TableDesign = <__Table as _d::TableModel>::TABLE;
         const __MEMBERS: &[&_d::EntityDesign] = &[#(<#entities as _d::Entity>::DESIGN),*];
         #(#checks)*
         #(impl _d::shape::Has<#entities> for #owner {})*
 
         impl _d::DynamoCollection for #owner {
             type Table = __Table;
-            type Index = _d::access::On<{ __TABLE.is_global(#on) }, { __TABLE.index_number(#on) }>;
+            type Index = _d::access::On<{ <__Table as _d::TableModel>::TABLE.index_number(#on) }>;
             type Shape = _d::shape::SharesSortKey<{ _d::check::shares_sort_key(#index, __MEMBERS) }>;
             const NAME: &'static _d::str = #name;
 

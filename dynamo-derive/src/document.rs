@@ -11,21 +11,18 @@ use crate::fields::{self, Field, Fields};
 
 /// What a derive knows of a field beyond what serde does.
 pub struct Treatment {
-    /// A variant of `Role`.
-    pub role: TokenStream,
-    pub has_shape: bool,
+    /// A variant of `Role`, unless it is `Stored`.
+    pub role: Option<TokenStream>,
+    /// An expression of type `PartCodec`, where it has a canonical text.
+    pub part: Option<TokenStream>,
     /// The role and the context of its path, where `__C` is the context of the struct.
     pub path: TokenStream,
 }
 
 impl Treatment {
     pub fn plain(field: &Field<'_>) -> Self {
-        let (role, path) = if field.is_flattened {
-            (quote!(Flattened), quote!(Flattened))
-        } else {
-            (quote!(Stored), quote!(Attribute))
-        };
-        Self { role, has_shape: false, path: quote!(_d::roles::#path, __C) }
+        let path = if field.is_flattened { quote!(_d::Flattened, __C) } else { quote!(_d::Attribute, __C) };
+        Self { role: field.is_flattened.then(|| quote!(Flattened)), part: None, path }
     }
 }
 
@@ -51,16 +48,18 @@ pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]
     let DeriveInput { ident: owner, vis, .. } = input;
     let (paths, doc) = (format_ident!("{}_paths", owner.unraw()), format!("The paths of the fields of `{owner}`."));
     let each = || fields.all.iter().zip(treatments);
-    let constants = each().map(|(field, treatment)| field.expand(&treatment.role, treatment.has_shape));
+    let constants = each().map(|(field, treatment)| field.expand(treatment.role.as_ref(), treatment.part.as_ref()));
     let declarations = each().map(|(Field { syntax, ident, ty, .. }, Treatment { path, .. })| {
         let vis = &syntax.vis;
         quote!(#vis #ident: _d::Path<'__a, #ty, #path>)
     });
-    let values = fields
-        .all
-        .iter()
-        .enumerate()
-        .map(|(position, Field { ident, codec, .. })| quote!(#ident: __at.field(__FIELDS, #position, #codec)));
+    let values = fields.all.iter().enumerate().map(|(position, field @ Field { ident, codec, .. })| {
+        if field.is_plain() {
+            quote!(#ident: _d::path(__at, __FIELDS, #position))
+        } else {
+            quote!(#ident: __at.field(__FIELDS, #position, #codec))
+        }
+    });
     quote! {
         const __FIELDS: &[_d::Field] = &[#(#constants),*];
 

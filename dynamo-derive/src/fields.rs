@@ -27,7 +27,8 @@ pub struct Field<'a> {
     pub is_custom: bool,
     aliases: Vec<String>,
     is_set_helper: bool,
-    fallback: TokenStream,
+    /// A variant of `Fallback`, where serde has a default for it.
+    fallback: Option<TokenStream>,
     /// An expression of type `Codec`.
     pub codec: TokenStream,
 }
@@ -174,12 +175,13 @@ impl<'a> Field<'a> {
             quote!(_d::Codec::<#ty>::with(|__value, __writer| #write(__value, __writer), |__value| #read(__value)))
         };
         let (fallback, default) = match (serde.default(), container.attrs.default()) {
-            (attr::Default::Path(path), _) => (quote!(Function), Some(quote!(#path()))),
-            (attr::Default::Default, _) => (quote!(Default), Some(quote!(_d::Default::default()))),
-            (_, attr::Default::Path(path)) => (quote!(Default), Some(quote!(#path().#ident))),
-            (_, attr::Default::Default) => (quote!(Default), Some(quote!(<#owner as _d::Default>::default().#ident))),
-            (attr::Default::None, attr::Default::None) => (quote!(None), None),
-        };
+            (attr::Default::Path(path), _) => Some((quote!(Function), quote!(#path()))),
+            (attr::Default::Default, _) => Some((quote!(Default), quote!(_d::Default::default()))),
+            (_, attr::Default::Path(path)) => Some((quote!(Default), quote!(#path().#ident))),
+            (_, attr::Default::Default) => Some((quote!(Default), quote!(<#owner as _d::Default>::default().#ident))),
+            (attr::Default::None, attr::Default::None) => None,
+        }
+        .unzip();
         let default = default.map(|value| spelled_out(quote!(.or(|| #value)), owner));
         let is_helper = |segment: &syn::PathSegment| {
             ["string_set", "number_set", "binary_set"].iter().any(|name| segment.ident == name)
@@ -209,36 +211,39 @@ impl<'a> Field<'a> {
         spelled_out(argument_of(&self.syntax.ty, "Option").unwrap_or(&self.syntax.ty).to_token_stream(), owner)
     }
 
-    /// An expression of type `PartCodec`.
-    pub fn part(&self) -> TokenStream {
-        let ty = &self.ty;
-        quote!(_d::Probe::<#ty>::PART)
+    /// Whether its codec is that of its type.
+    pub fn is_plain(&self) -> bool {
+        !self.is_custom && self.fallback.is_none()
     }
 
-    /// The constant. `role` is a variant of `Role`.
-    pub fn expand(&self, role: &TokenStream, has_shape: bool) -> TokenStream {
-        let Self { name, ty, attribute, aliases, fallback, .. } = self;
-        let form = match (self.is_set_helper, self.is_custom) {
-            (true, _) => quote!(_d::Form::CustomSet),
-            (_, true) => quote!(_d::Form::Custom),
-            _ => quote!(_d::Probe::<#ty>::FORM),
-        };
-        let (part, type_name) = (self.part(), ty.to_string().replace(' ', "").replace(',', ", "));
-        let shape = if has_shape { quote!(#part.shape) } else { quote!(_d::Shape::Unfit) };
-        quote! {
-            _d::Field {
-                name: #name,
-                attribute: #attribute,
-                aliases: &[#(#aliases),*],
-                type_name: #type_name,
-                optional: _d::Probe::<#ty>::OPTIONAL,
-                form: #form,
-                shape: #shape,
-                role: _d::Role::#role,
-                fallback: _d::Fallback::#fallback,
-            }
-        }
+    /// The constant. `role` is a variant of `Role`, and `part` an expression of type `PartCodec`.
+    pub fn expand(&self, role: Option<&TokenStream>, part: Option<&TokenStream>) -> TokenStream {
+        let Self { name, ty, attribute, aliases, .. } = self;
+        let type_name = spelling(ty);
+        let usual = part.map_or_else(
+            || quote!(_d::field(#name, #type_name, _d::Probe::<#ty>::FORM, _d::Probe::<#ty>::OPTIONAL)),
+            |part| quote!(_d::part(#name, #type_name, #part)),
+        );
+        let form = if self.is_set_helper { quote!(CustomSet) } else { quote!(Custom) };
+        let differences = [
+            (attribute != name).then(|| quote!(attribute: #attribute)),
+            (!aliases.is_empty()).then(|| quote!(aliases: &[#(#aliases),*])),
+            self.is_custom.then(|| quote!(form: _d::Form::#form)),
+            role.map(|role| quote!(role: _d::Role::#role)),
+            self.fallback.as_ref().map(|fallback| quote!(fallback: _d::Fallback::#fallback)),
+        ];
+        let differences: Vec<_> = differences.into_iter().flatten().collect();
+        if differences.is_empty() { usual } else { quote!(_d::Field { #(#differences,)* ..#usual }) }
     }
+}
+
+/// A type as a message shows it, whatever spacing the compiler gives its tokens.
+pub fn spelling(ty: &impl ToTokens) -> String {
+    let is_word = |char: char| char.is_alphanumeric() || char == '_';
+    ty.to_token_stream().to_string().split_whitespace().fold(String::new(), |text, next| {
+        let is_spaced = text.ends_with([',', ';']) || text.ends_with(is_word) && next.starts_with(is_word);
+        text + if is_spaced { " " } else { "" } + next
+    })
 }
 
 /// The `T` of a type that is written `wrapper<T>`.

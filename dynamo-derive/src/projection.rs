@@ -28,7 +28,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let items = quote! {
         impl _d::Readable for #owner {
             fn decode(__found: _d::Found<'_>) -> _d::Result<Self, _d::Error> {
-                _d::with_paths::<#entity, _d::roles::Writing, _>(|__paths| _d::Ok(Self { #(#values,)* }))
+                _d::with_paths::<#entity, _d::Writing, _>(|__paths| _d::Ok(Self { #(#values,)* }))
             }
         }
 

@@ -8,7 +8,7 @@ use crate::errors::{Errors, nearest, suggestion};
 use crate::fields::Fields;
 
 /// The runtime's parser has room for this many.
-const MOST_PARTS: usize = 12;
+pub const MOST_PARTS: usize = 12;
 /// The digits of `u128::MAX`.
 const WIDEST: usize = 39;
 const FORMATS: [&str; 4] = ["lower", "plain", "ms", "s"];
@@ -151,6 +151,10 @@ impl Template {
         self.slots.iter().filter_map(|slot| slot.field)
     }
 
+    pub fn has(&self, field: usize) -> bool {
+        self.fields().any(|part| part == field)
+    }
+
     /// The field that is the whole key, if there is one.
     pub fn lone(&self) -> Option<usize> {
         match &self.slots[..] {
@@ -159,7 +163,7 @@ impl Template {
         }
     }
 
-    /// The constant, where `FIELDS` is that of the entity's fields.
+    /// The constant, where `__fields` is that of the entity's fields.
     pub fn expand(&self) -> TokenStream {
         let Self { source, prefix, slots } = self;
         let slots = slots.iter().filter_map(|Slot { field, format, suffix, .. }| {
@@ -171,7 +175,7 @@ impl Template {
                 Format::Millis => quote!(Millis),
                 Format::Seconds => quote!(Seconds),
             };
-            field.map(|field| quote!(_d::Slot::new(#field, __FIELDS[#field].shape, _d::Format::#format, #suffix)))
+            field.map(|field| quote!(_d::slot(__fields, #field, _d::#format, #suffix)))
         });
         quote!(_d::Template { source: #source, prefix: #prefix, slots: &[#(#slots),*] })
     }

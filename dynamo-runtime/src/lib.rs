@@ -47,7 +47,7 @@ pub mod testing;
 pub mod tooling;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 
 pub use dynamo_entity_derive::{

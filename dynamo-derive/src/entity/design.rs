@@ -1,11 +1,11 @@
-//! Emits an entity's constant, its checks, and the traits that the runtime reads it through.
+//! Emits an entity's constant, and the traits that the runtime reads it through.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens as _, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt as _;
 use syn::spanned::Spanned as _;
 
-use super::{Entity, Home, Keys, Role};
+use super::{Entity, Home, Index, Keys, Role, Rule};
 use crate::document::{self, Treatment};
 use crate::template::Template;
 use crate::{attr, option};
@@ -15,28 +15,31 @@ impl Entity<'_> {
         let (owner, table) = (&self.input.ident, self.table());
         let treatments: Vec<_> = (0..self.fields.all.len()).map(|field| self.treatment(field)).collect();
         let (paths, design) = (document::expand(self.input, &self.fields, &treatments), self.constant(is_valid));
-        let (checks, own_table, rules) = (is_valid.then(|| self.checks()), self.own_table(), self.rules());
-        let rule_constants = self.rule_constants();
+        let (own_table, rules, rule_constants) = (self.own_table(), self.rules(), self.rule_constants());
         let locking = if self.roles.iter().flatten().any(|(role, _)| *role == Role::Version) {
             quote!(Versioned)
         } else {
             quote!(Unversioned)
         };
         let texts = || self.fields.all.iter().enumerate().filter(|(position, _)| self.has_text(*position));
-        let conversions = texts().map(|(position, field)| {
-            let (part, codec) = (field.part(), &field.codec);
-            quote!(.converting(#position, #part, #codec))
+        let types: Vec<_> = texts().map(|(_, field)| &field.ty).collect();
+        let model = texts().fold(quote!(_d::Model::of::<#owner>()), |model, (position, field)| {
+            let (part, codec) = (self.part(position), &field.codec);
+            if field.is_plain() {
+                quote!(_d::converting(#model, #position, #part))
+            } else {
+                quote!(#model.converting(#position, #part, #codec))
+            }
         });
         let parts = texts().map(|(position, field)| {
-            let (part, ident) = (field.part(), field.ident);
+            let (part, ident) = (self.part(position), field.ident);
             quote!(#position => (#part.write)(&self.#ident, __out))
         });
         quote! {
             #paths
             #own_table
-            const __TABLE: &_d::TableDesign = <#table as _d::TableModel>::TABLE;
+            const __PARTS: (#(_d::PartCodec<#types>,)*) = (#(_d::Probe::<#types>::PART,)*);
             const __DESIGN: &_d::EntityDesign = #design;
-            #checks
             #(#rule_constants)*
 
             impl _d::Entity for #owner {
@@ -45,8 +48,8 @@ impl Entity<'_> {
                 const DESIGN: &'static _d::EntityDesign = __DESIGN;
 
                 fn model() -> &'static _d::Model {
-                    static MODEL: _d::LazyLock<_d::Model> = _d::LazyLock::new(|| _d::Model::of::<#owner>() #(#conversions)*);
-                    &MODEL
+                    static __MODEL: _d::LazyLock<_d::Model> = _d::LazyLock::new(|| #model);
+                    &__MODEL
                 }
 
                 #[inline]
@@ -55,17 +58,6 @@ impl Entity<'_> {
                 }
 
                 #rules
-            }
-
-            impl _d::Readable for #owner {
-                fn decode(__found: _d::Found<'_>) -> _d::Result<Self, _d::Error> {
-                    __found.entity()
-                }
-            }
-
-            impl _d::DynamoProjection for #owner {
-                type Of = Self;
-                const FIELDS: _d::Option<&'static [&'static _d::str]> = _d::None;
             }
         }
     }
@@ -81,14 +73,11 @@ impl Entity<'_> {
             _ => quote!(Attribute),
         };
         let context = match role {
-            Some(Role::KeyOnly) => quote!(_d::roles::KeyOnly),
-            Some(Role::Chunk(_)) => quote!(_d::roles::InChunk<__C>),
-            _ if self.accesses().any(|keys| self.may_be_key(keys, position)) => {
-                quote!(_d::roles::MaybeKey<__C, #position>)
-            }
-            _ => quote!(__C),
+            Some(Role::KeyOnly) => quote!(_d::KeyOnly),
+            Some(Role::Chunk(_)) => quote!(_d::InChunk<__C>),
+            _ => self.key_answers(position).map_or(quote!(__C), |answers| quote!(_d::MaybeKey<__C, #answers>)),
         };
-        let role = role.map_or(plain.role, |role| match role {
+        let role = role.map(|role| match role {
             Role::KeyOnly => quote!(KeyOnly),
             Role::Chunk(chunk) => quote!(Chunk(#chunk)),
             Role::Version => quote!(Version),
@@ -96,7 +85,20 @@ impl Entity<'_> {
             Role::CreatedAt => quote!(CreatedAt),
             Role::UpdatedAt => quote!(UpdatedAt),
         });
-        Treatment { role, has_shape: self.has_text(position), path: quote!(_d::roles::#writing, #context) }
+        let part = self.has_text(position).then(|| self.part(position));
+        Treatment { role, part, path: quote!(_d::#writing, #context) }
+    }
+
+    /// Whether the field's attribute is a key attribute of each access path, up to the last where it may be.
+    fn key_answers(&self, field: usize) -> Option<TokenStream> {
+        let accesses: Vec<_> = self.accesses().enumerate().collect();
+        accesses.into_iter().rev().fold(None, |later, (number, keys)| {
+            if !self.may_be_key(keys, field) {
+                return later.map(|later| quote!((_d::NoKey, #later)));
+            }
+            let (access, later) = (super::queries::access(number), later.unwrap_or(quote!(())));
+            Some(quote!((_d::IsKey<{ __DESIGN.is_key_of(#access, #field) }>, #later)))
+        })
     }
 
     fn constant(&self, is_valid: bool) -> TokenStream {
@@ -108,12 +110,22 @@ impl Entity<'_> {
         };
         let (position, shadows) =
             (position_of(quote!(#owner)), self.shadows.iter().map(|other| position_of(quote!(#other))));
-        // The table's checks pass over a key with a part that is unfit.
-        let primary = if is_valid { self.primary.expand() } else { quote!(_d::Keys::UNFIT) };
-        let indexes = self.indexes.iter().map(|index| {
-            let (accessor, on, keys, inherits) = (index.accessor.unraw().to_string(), &index.on, index.keys.expand(), index.inherits_partition);
-            let rule = option(index.rule.as_ref().map(|rule| &rule.fields).map(|fields| quote!(&[#(#fields),*])));
-            quote!(_d::IndexKeys { accessor: #accessor, on: #on, index: __TABLE.index(#on), keys: #keys, inherits_partition: #inherits, rule: #rule })
+        let (table, primary) = (self.table(), self.primary.expand());
+        let indexes = self.indexes.iter().map(|Index { accessor, on, keys, inherits_partition, rule, .. }| {
+            let (accessor, keys) = (accessor.unraw().to_string(), keys.expand());
+            let source = rule.as_ref().map(|rule| rule.closure.to_token_stream().to_string()).unwrap_or_default();
+            let rule = option(rule.as_ref().map(|Rule { fields, .. }| quote!(&[#(#fields),*])));
+            quote! {
+                _d::IndexKeys {
+                    accessor: #accessor,
+                    on: #on,
+                    index: __table.index(#on),
+                    keys: #keys,
+                    inherits_partition: #inherits_partition,
+                    rule: #rule,
+                    rule_source: #source,
+                }
+            }
         });
         let chunks = self.chunks.iter().filter(|_| is_valid).map(|chunk| {
             let (field, sort, versioned, ty) =
@@ -126,70 +138,23 @@ impl Entity<'_> {
             let (accessor, key) = (unique.accessor.unraw().to_string(), unique.key.expand());
             quote!(_d::Unique { accessor: #accessor, key: #key })
         });
-        let (constants, values): (Vec<_>, Vec<_>) =
-            self.constants.iter().map(|(name, value)| (name.text(), value)).unzip();
-        quote! {
-            &_d::EntityDesign {
-                name: #name,
-                doc: #doc,
-                table: __TABLE,
-                position: #position,
-                fields: __FIELDS,
-                primary: #primary,
-                indexes: &[#(#indexes),*],
-                chunks: &[#(#chunks),*],
-                uniques: &[#(#uniques),*],
-                constants: &[#((#constants, #values)),*],
-                shadows: &[#(#shadows),*],
-            }
-        }
-    }
-
-    /// A constant for each site, so that every mistake is reported, and on the user's own token.
-    fn checks(&self) -> TokenStream {
-        let owner = &self.input.ident;
-        let mut checks = TokenStream::new();
-        let mut check = |span, function: &str, arguments: TokenStream| {
-            let function = format_ident!("{function}", span = span);
-            checks.extend(quote_spanned!(span=> const _: () = _d::check::#function(__DESIGN, #arguments);));
-        };
-        for (position, field) in self.fields.all.iter().enumerate() {
-            check(field.ident.span(), "field", quote!(#position));
-        }
-        for (number, keys) in self.accesses().enumerate() {
-            let (access, partition) = (super::queries::access(number), &keys.partition.source);
-            let index = number.checked_sub(1).map(|index| &self.indexes[index]);
-            let partition =
-                index.filter(|index| index.inherits_partition).map_or(partition.span(), |index| index.accessor.span());
-            check(partition, "key", quote!(#access, _d::Side::Partition));
-            check(
-                keys.sort.as_ref().map_or(partition, |sort| sort.source.span()),
-                "key",
-                quote!(#access, _d::Side::Sort),
-            );
-        }
-        for (position, index) in self.indexes.iter().enumerate() {
-            check(index.on.span(), "index", quote!(#position));
-            let (span, view) = index
-                .returns
-                .as_ref()
-                .map_or((index.accessor.span(), quote!(#owner)), |view| (view.span(), quote!(#view)));
-            let name = view.to_string().replace(' ', "");
-            check(span, "returns", quote_spanned!(span=> #position, #name, _d::returned::<#view, #owner>()));
-        }
-        self.chunks
-            .iter()
-            .enumerate()
-            .for_each(|(position, chunk)| check(chunk.sort.source.span(), "chunk", quote!(#position)));
-        self.uniques
-            .iter()
-            .enumerate()
-            .for_each(|(position, unique)| check(unique.key.source.span(), "unique", quote!(#position)));
-        self.constants
-            .iter()
-            .enumerate()
-            .for_each(|(position, (name, _))| check(name.span(), "constant", quote!(#position)));
-        checks
+        let constants = self.constants.iter().map(|(name, value)| {
+            let name = name.text();
+            quote!((#name, #value))
+        });
+        // An entity with mistakes keeps the primary key that the table's checks pass over.
+        let primary = is_valid.then(|| quote!(primary: #primary,));
+        let lists = [
+            list("indexes", indexes),
+            list("chunks", chunks),
+            list("uniques", uniques),
+            list("constants", constants),
+            list("shadows", shadows),
+        ];
+        quote! {{
+            let (__table, __fields) = (<#table as _d::TableModel>::TABLE, __FIELDS);
+            &_d::EntityDesign { #primary #(#lists)* .._d::entity(#name, #doc, __table, #position, __fields) }
+        }}
     }
 
     fn own_table(&self) -> Option<TokenStream> {
@@ -213,7 +178,7 @@ impl Entity<'_> {
             .filter_map(|(position, index)| Some((position, index.rule.as_ref()?)))
             .collect();
         let arms = |argument: &dyn Fn(usize, &crate::fields::Field<'_>) -> TokenStream| {
-            let arm = |(position, rule): &(usize, &super::Rule)| {
+            let arm = |(position, rule): &(usize, &Rule)| {
                 let (name, arguments) = (
                     format_ident!("__RULE_{position}"),
                     rule.fields.iter().map(|field| argument(*field, &self.fields.all[*field])),
@@ -240,12 +205,18 @@ impl Entity<'_> {
 
     fn rule_constants(&self) -> impl Iterator<Item = TokenStream> {
         self.indexes.iter().enumerate().filter_map(|(position, index)| {
-            let super::Rule { closure, fields } = index.rule.as_ref()?;
+            let Rule { closure, fields } = index.rule.as_ref()?;
             let (name, types) =
                 (format_ident!("__RULE_{position}"), fields.iter().map(|field| &self.fields.all[*field].ty));
             Some(quote!(const #name: fn(#(&#types),*) -> _d::bool = #closure;))
         })
     }
+}
+
+/// A list of the design, unless it is empty.
+fn list(name: &str, entries: impl Iterator<Item = TokenStream>) -> Option<TokenStream> {
+    let (name, entries) = (format_ident!("{name}"), entries.collect::<Vec<_>>());
+    (!entries.is_empty()).then(|| quote!(#name: &[#(#entries),*],))
 }
 
 impl Keys {

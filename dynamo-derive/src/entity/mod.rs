@@ -1,7 +1,8 @@
 //! `#[derive(DynamoEntity)]`: `parse` models the input, `valid` rejects what the syntax alone shows to be
-//! wrong, and `design`, `requests` and `queries` emit. What takes types to tell is checked by the
-//! runtime's constants.
+//! wrong, and `design`, `requests` and `queries` emit. What takes types to tell is left to the runtime's
+//! const functions, which `checks` calls.
 
+mod checks;
 mod design;
 mod parse;
 mod queries;
@@ -84,9 +85,9 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let entity = Entity::parse(input, errors);
     entity.validate(errors);
     // An entity with mistakes is still emitted, so that its uses report nothing more.
-    let (design, requests, queries) =
-        (entity.expand_design(errors.is_empty()), entity.expand_requests(), entity.expand_queries());
-    Some(crate::scoped(&entity.runtime, &quote!(#design #requests #queries)))
+    let (design, checks) = (entity.expand_design(errors.is_empty()), errors.is_empty().then(|| entity.expand_checks()));
+    let (owner, requests, (accessors, queries)) = (&input.ident, entity.expand_requests(), entity.expand_queries());
+    Some(crate::scoped(&entity.runtime, &quote!(#design #checks #queries impl #owner { #requests #accessors })))
 }
 
 impl Role {
@@ -101,7 +102,7 @@ impl Keys {
     }
 
     fn has(&self, field: usize) -> bool {
-        self.templates().flat_map(Template::fields).any(|part| part == field)
+        self.templates().any(|template| template.has(field))
     }
 }
 
@@ -118,8 +119,14 @@ impl Entity<'_> {
     /// Whether the runtime needs the field's canonical text.
     fn has_text(&self, field: usize) -> bool {
         self.accesses().any(|keys| keys.has(field))
-            || self.uniques.iter().any(|unique| unique.key.fields().any(|part| part == field))
+            || self.uniques.iter().any(|unique| unique.key.has(field))
             || self.role(field).is_some_and(|role| role.is_managed() || role == Role::Ttl)
+    }
+
+    /// An expression for the `PartCodec` of such a field.
+    fn part(&self, field: usize) -> TokenStream {
+        let position = syn::Index::from((0..field).filter(|earlier| self.has_text(*earlier)).count());
+        quote!(__PARTS.#position)
     }
 
     /// Whether the field's attribute could be a key attribute of these keys.

@@ -1,7 +1,7 @@
 //! Emits `query`, the index accessors, and the type that they return.
 //!
-//! That type is `Entity_query<ACCESS, PARTS>`: the table is access 0, and `PARTS` counts the parts of the
-//! sort key that are selected. It holds only the methods of those parts; `ReadRequest` has the rest.
+//! That type is `Entity_query<Access, Stage>`, where the stage counts the parts of the sort key that are
+//! selected. It holds only the methods of those parts; `ReadRequest` has the rest.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -9,8 +9,8 @@ use syn::Ident;
 use syn::ext::IdentExt as _;
 
 use super::requests::Signature;
-use super::{Entity, Keys};
-use crate::template::Format;
+use super::{Entity, Index, Keys};
+use crate::template::{Format, MOST_PARTS};
 
 /// The `Access` of a number.
 pub(super) fn access(number: usize) -> TokenStream {
@@ -18,26 +18,36 @@ pub(super) fn access(number: usize) -> TokenStream {
 }
 
 impl Entity<'_> {
-    pub(super) fn expand_queries(&self) -> TokenStream {
+    /// The functions for the entity's own `impl`, and the items that they need.
+    pub(super) fn expand_queries(&self) -> (TokenStream, TokenStream) {
         let (owner, vis, table) = (&self.input.ident, &self.input.vis, self.table());
         let (query, doc) =
             (format_ident!("{}_query", owner.unraw()), format!("A query of `{owner}`: see `ReadRequest` and `Fetch`."));
-        let accessors = self.accesses().enumerate().map(|(number, keys)| self.accessor(&query, number, keys));
-        quote! {
+        let (functions, selections): (TokenStream, TokenStream) =
+            self.accesses().enumerate().map(|(number, keys)| self.accessor(&query, number, keys)).unzip();
+        let items = quote! {
             #[doc = #doc]
-            #[derive(_d::Clone, _d::Debug)]
             #[must_use = "a request does nothing until it is sent"]
-            #vis struct #query<const ACCESS: _d::usize, const PARTS: _d::usize>(_d::Listing);
+            #vis struct #query<__A, __S>(_d::Listing, _d::PhantomData<fn(__A, __S)>);
 
-            impl<const __A: _d::usize, const __P: _d::usize> _d::ReadRequest for #query<__A, __P>
-            where
-                #query<__A, 0>: _d::access::Returns,
-            {
-                type Item = <#query<__A, 0> as _d::access::Returns>::Item;
+            impl<__A, __S> _d::Clone for #query<__A, __S> {
+                fn clone(&self) -> Self {
+                    Self(_d::Clone::clone(&self.0), self.1)
+                }
+            }
+
+            impl<__A, __S> _d::Debug for #query<__A, __S> {
+                fn fmt(&self, __f: &mut _d::fmt::Formatter<'_>) -> _d::fmt::Result {
+                    _d::Debug::fmt(&self.0, __f)
+                }
+            }
+
+            impl<__A: _d::access::Returns, __S> _d::ReadRequest for #query<__A, __S> {
+                type Item = __A::Item;
                 type Table = #table;
                 type Entity = #owner;
-                type Access = #query<__A, 0>;
-                type Stage = _d::access::Stage<__P>;
+                type Access = __A;
+                type Stage = __S;
 
                 fn listing(&self) -> &_d::Listing {
                     &self.0
@@ -48,85 +58,77 @@ impl Entity<'_> {
                 }
 
                 fn from_listing(__listing: _d::Listing) -> Self {
-                    Self(__listing)
+                    Self(__listing, _d::PhantomData)
                 }
             }
 
-            #(#accessors)*
-        }
+            #selections
+        };
+        (functions, items)
     }
 
-    fn accessor(&self, query: &Ident, number: usize, keys: &Keys) -> TokenStream {
-        let (owner, access) = (&self.input.ident, access(number));
+    fn accessor(&self, query: &Ident, number: usize, keys: &Keys) -> (TokenStream, TokenStream) {
+        let (owner, table, access) = (&self.input.ident, self.table(), access(number));
         let index = number.checked_sub(1).map(|index| &self.indexes[index]);
-        let item = index.and_then(|index| index.returns.as_ref()).map_or(quote!(#owner), |view| quote!(#view));
-        let on = index.map_or(
-            quote!(false, 0),
-            |super::Index { on, .. }| quote!({ __TABLE.is_global(#on) }, { __TABLE.index_number(#on) }),
-        );
-        let place = index.map_or("the table".to_owned(), |index| format!("the index `{}`", index.on.value()));
-        let doc = format!("Queries the partition `{}` of {place}.", keys.partition.source.value());
-        let Signature { parameters, arguments } = self.signature([&keys.partition]);
-        let name = index.map_or(Some(format_ident!("query")), |index| {
-            self.is_free(&index.accessor).then(|| index.accessor.clone())
-        });
-        let function = name.map(|name| {
-            quote! {
-                #[doc = #doc]
-                pub fn #name(#parameters) -> #query<#number, 0> {
-                    #query(_d::Listing::query::<#item>(#access, #arguments))
-                }
-            }
-        });
-        let doubtful =
-            (0..self.fields.all.len()).filter(|field| self.accesses().any(|any| self.may_be_key(any, *field)));
-        let keyed = doubtful.map(|field| {
-            let answer = if self.may_be_key(keys, field) {
-                quote!({ __DESIGN.is_key_of(#access, #field) })
-            } else {
-                quote!(false)
-            };
-            quote!(impl _d::roles::Keyed<#field> for #query<#number, 0> { type Answer = _d::roles::IsKey<#answer>; })
-        });
-        let parts = self.part_methods(query, number, keys);
-        quote! {
-            impl #owner { #function }
-            impl _d::access::Accessor for #query<#number, 0> { type Index = _d::access::On<#on>; }
-            impl _d::access::Returns for #query<#number, 0> { type Item = #item; }
-            #(#keyed)*
-            impl<const __P: _d::usize> #query<#number, __P> { #parts }
+        if index.is_some_and(|index| !self.is_free(&index.accessor)) {
+            return Default::default();
         }
+        let item = index.and_then(|index| index.returns.as_ref()).map_or(quote!(#owner), |view| quote!(#view));
+        let (name, via, place) = match index {
+            None => (format_ident!("query"), quote!(_d::ViaTable<#owner>), "the table".to_owned()),
+            Some(Index { accessor, on, .. }) => {
+                let nth = (0..number).fold(quote!(_d::Primary), |earlier, _| quote!(_d::After<#earlier>));
+                let via = quote!(_d::Via<#nth, #item, { <#table as _d::TableModel>::TABLE.index_number(#on) }>);
+                (accessor.clone(), via, format!("the index `{}`", on.value()))
+            }
+        };
+        let (alias, doc) = (
+            format_ident!("__Via{number}"),
+            format!("Queries the partition `{}` of {place}.", keys.partition.source.value()),
+        );
+        let Signature { parameters, arguments } = self.signature([&keys.partition]);
+        let function = quote! {
+            #[doc = #doc]
+            pub fn #name(#parameters) -> #query<#alias, _d::Stage0> {
+                #query(_d::Listing::query::<#item>(#access, #arguments), _d::PhantomData)
+            }
+        };
+        let methods = self.part_methods(query, &alias, keys);
+        (function, quote!(type #alias = #via; impl<__S> #query<#alias, __S> { #methods }))
     }
 
     /// A part that the partition key has too is fixed by its argument, and has no methods.
-    fn part_methods(&self, query: &Ident, number: usize, keys: &Keys) -> TokenStream {
-        let slots = keys.sort.iter().flat_map(|sort| &sort.slots);
-        let open: Vec<_> =
-            slots.filter(|slot| keys.partition.fields().all(|field| Some(field) != slot.field)).collect();
-        let last = open.len();
-        let methods = open.iter().enumerate().filter_map(|(stage, slot)| {
-            let (field, next) = (&self.fields.all[slot.field?], stage + 1);
+    fn part_methods(&self, query: &Ident, via: &Ident, keys: &Keys) -> TokenStream {
+        let slots = keys.sort.iter().flat_map(|sort| sort.slots.iter().take(MOST_PARTS));
+        let open: Vec<_> = slots.filter(|slot| !slot.field.is_some_and(|field| keys.partition.has(field))).collect();
+        let methods = open.iter().enumerate().filter_map(|(position, slot)| {
+            let (field, part) = (&self.fields.all[slot.field?], self.part(slot.field?));
             let (name, ty) = (&field.name, field.inner_type(&self.input.ident));
-            let [equal, within, starting] = ["eq", "in", "starts_with"].map(|verb| format_ident!("{name}_{verb}"));
-            let [is, is_in, starts] = ["is this", "is in this range", "starts with this"].map(|what| format!("Selects the entities whose `{name}` {what}."));
+            let [stage, next, last] = [position, position + 1, open.len()].map(|parts| format_ident!("Stage{parts}"));
+            let method = |verb: &str, what: &str, parameter: TokenStream, after: &Ident, call: TokenStream| {
+                let (function, doc) =
+                    (format_ident!("{name}_{verb}"), format!("Selects the entities whose `{name}` {what}."));
+                quote! {
+                    #[doc = #doc]
+                    pub fn #function(self, #parameter) -> #query<#via, _d::#after> where __S: _d::Next<_d::#stage> {
+                        #query(self.0.#call, _d::PhantomData)
+                    }
+                }
+            };
             let format = if slot.format == Format::Plain { quote!(Plain) } else { quote!(Sorted) };
-            let bound = quote!(where _d::access::Stage<__P>: _d::access::Next<#stage>);
-            Some(quote! {
-                #[doc = #is]
-                pub fn #equal(self, value: impl _d::Arg<#ty>) -> #query<#number, #next> #bound {
-                    #query(self.0.equal(value, _d::Probe::<#ty>::PART))
-                }
-
-                #[doc = #is_in]
-                pub fn #within(self, range: impl _d::KeyRange<#ty, _d::format::#format>) -> #query<#number, #last> #bound {
-                    #query(self.0.within(range, _d::Probe::<#ty>::PART))
-                }
-
-                #[doc = #starts]
-                pub fn #starting(self, prefix: impl _d::Prefix<#ty>) -> #query<#number, #last> #bound {
-                    #query(self.0.starting(prefix))
-                }
-            })
+            let range = quote!(range: impl _d::KeyRange<#ty, _d::format::#format>);
+            let equal = method("eq", "is this", quote!(value: impl _d::Arg<#ty>), &next, quote!(equal(value, #part)));
+            let within = method("in", "is in this range", range, &last, quote!(within(range, #part)));
+            let starting = matches!(slot.format, Format::Natural | Format::Lower | Format::Plain).then(|| {
+                method(
+                    "starts_with",
+                    "starts with this",
+                    quote!(prefix: impl _d::Prefix<#ty>),
+                    &last,
+                    quote!(starting(prefix)),
+                )
+            });
+            Some(quote!(#equal #within #starting))
         });
         methods.collect()
     }

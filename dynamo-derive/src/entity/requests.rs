@@ -26,7 +26,7 @@ impl Entity<'_> {
                 #[doc = #doc]
                 pub fn #function(#parameters) -> _d::Get<#ty, #table> {
                     _d::Get::chunk::<Self>(#position, #arguments, |__found| {
-                        _d::with_paths::<Self, _d::roles::Writing, _>(|__paths| __paths.#ident.read(__found)) #wrap
+                        _d::with_paths::<Self, _d::Writing, _>(|__paths| __paths.#ident.read(__found)) #wrap
                     })
                 }
             }
@@ -47,30 +47,28 @@ impl Entity<'_> {
             },
         );
         quote! {
-            impl #owner {
-                /// Reads the entity with this key.
-                pub fn get(#parameters) -> _d::Get<Self, #table> {
-                    _d::Get::by_key(#arguments)
-                }
-
-                /// Changes some fields of the entity with this key.
-                pub fn update(#parameters) -> _d::Update<Self> {
-                    _d::Update::update(#arguments)
-                }
-
-                /// Removes the entity with this key.
-                pub fn delete(#parameters) -> _d::Delete<Self> {
-                    _d::Delete::delete(#arguments)
-                }
-
-                /// Tests the entity with this key, in a transaction.
-                pub fn check(#parameters) -> _d::Check<Self> {
-                    _d::Check::check(#arguments)
-                }
-
-                #(#chunks)*
-                #(#uniques)*
+            /// Reads the entity with this key.
+            pub fn get(#parameters) -> _d::Get<Self, #table> {
+                _d::Get::by_key(#arguments)
             }
+
+            /// Changes some fields of the entity with this key.
+            pub fn update(#parameters) -> _d::Update<Self> {
+                _d::Update::update(#arguments)
+            }
+
+            /// Removes the entity with this key.
+            pub fn delete(#parameters) -> _d::Delete<Self> {
+                _d::Delete::delete(#arguments)
+            }
+
+            /// Tests the entity with this key, in a transaction.
+            pub fn check(#parameters) -> _d::Check<Self> {
+                _d::Check::check(#arguments)
+            }
+
+            #(#chunks)*
+            #(#uniques)*
         }
     }
 
@@ -89,8 +87,8 @@ impl Entity<'_> {
             }
         });
         let arguments = slots.iter().filter_map(|Slot { field, name, .. }| {
-            let (field, ty) = ((*field)?, self.fields.all[(*field)?].inner_type(&self.input.ident));
-            Some(quote!((#field, _d::canonical(#name, _d::Probe::<#ty>::PART))))
+            let part = self.part((*field)?);
+            Some(quote!(_d::argument(#field, #name, #part)))
         });
         Signature { parameters: quote!(#(#parameters),*), arguments: quote!(&[#(#arguments),*]) }
     }

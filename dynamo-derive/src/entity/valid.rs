@@ -138,7 +138,7 @@ impl Entity<'_> {
             .iter()
             .filter_map(|index| index.rule.as_ref())
             .filter(move |rule| rule.fields.contains(&field));
-        (templates.filter(move |(_, template)| template.fields().any(|part| part == field)))
+        (templates.filter(move |(_, template)| template.has(field)))
             .map(|(usage, template)| (usage, &template.source as &dyn ToTokens))
             .chain(rules.map(|rule| (Use::Rule, &rule.closure as &dyn ToTokens)))
     }

@@ -82,8 +82,7 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
     let positions: Vec<_> = (0..types.len()).collect();
     let checks = types.iter().zip(&positions).map(|(ty, position)| {
         quote_spanned! {ty.span()=>
-            const _: () = _d::listed::<#ty, #table>();
-            const _: () = _d::check::member(<#table as _d::TableModel>::ENTITIES, #position);
+            const _: () = _d::check::member(_d::neighbours::<#ty, #table>(), #position);
         }
     });
     let other = crate::option(variants.other.map(|(ident, ty)| {

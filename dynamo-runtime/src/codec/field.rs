@@ -125,6 +125,8 @@ impl Sink for Alone {
 pub struct PartCodec<T> {
     /// What its type is.
     pub shape: Shape,
+    pub(crate) form: Form,
+    pub(crate) optional: bool,
     /// Appends its canonical text, and tells whether it has any.
     pub write: fn(&T, &mut String) -> bool,
     read: fn(&str) -> Option<T>,
@@ -133,15 +135,30 @@ pub struct PartCodec<T> {
 }
 
 impl<T> PartCodec<T> {
-    pub(super) const UNFIT: Self =
-        Self { shape: Shape::Unfit, write: |_, _| false, read: |_| None, verbatim: false, range: (0, 0) };
+    pub(super) const UNFIT: Self = Self {
+        shape: Shape::Unfit,
+        form: Form::Plain,
+        optional: false,
+        write: |_, _| false,
+        read: |_| None,
+        verbatim: false,
+        range: (0, 0),
+    };
 
     pub(super) const fn of_key_field() -> Self
     where
         T: KeyField,
     {
         let read = |text: &str| T::Part::read_key(text).map(T::from_part);
-        Self { shape: T::Part::SHAPE, write: T::write_part, read, verbatim: T::Part::VERBATIM, range: T::Part::RANGE }
+        Self {
+            shape: T::Part::SHAPE,
+            form: T::Part::FORM,
+            optional: T::OPTIONAL,
+            write: T::write_part,
+            read,
+            verbatim: T::Part::VERBATIM,
+            range: T::Part::RANGE,
+        }
     }
 }
 

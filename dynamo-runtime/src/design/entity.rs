@@ -183,6 +183,8 @@ pub struct IndexKeys {
     pub inherits_partition: bool,
     /// The fields that its `when` reads, if it has one.
     pub rule: Option<&'static [usize]>,
+    /// That closure as text, or nothing. Its spacing is the compiler's, and may differ between versions.
+    pub rule_source: &'static str,
 }
 
 /// A field that is an item of its own.

@@ -6,6 +6,8 @@ pub const ITEM_BYTES: usize = 409_600;
 pub const PARTITION_KEY_BYTES: usize = 2_048;
 /// The bytes of a sort key.
 pub const SORT_KEY_BYTES: usize = 1_024;
+/// The local indexes of a table.
+pub const LOCAL_INDEXES: usize = 5;
 /// How deep lists and maps nest.
 pub const NESTING: usize = 32;
 /// The significant digits of a number.

@@ -18,24 +18,29 @@ pub struct TableDesign {
 impl TableDesign {
     /// The index of this name.
     pub const fn index(&self, name: &str) -> Option<&'static IndexDesign> {
-        match self.index_number(name) {
-            0 => None,
-            number => Some(&self.indexes[number - 1]),
+        let mut indexes = self.indexes;
+        while let [index, rest @ ..] = indexes {
+            if text::equal(index.name, name) {
+                return Some(index);
+            }
+            indexes = rest;
         }
+        None
     }
 
-    /// The place of the index of this name, counted from 1. Zero stands for the table.
+    /// A number for the index of this name, for types to carry: 1 to 5 for a local one, and more for
+    /// a global one. Zero stands for the table, and for a name that it lacks.
     pub const fn index_number(&self, name: &str) -> usize {
-        let mut number = self.indexes.len();
-        while number > 0 && !text::equal(self.indexes[number - 1].name, name) {
-            number -= 1;
+        let (mut numbers, mut indexes) = ([0, limits::LOCAL_INDEXES], self.indexes);
+        while let [index, rest @ ..] = indexes {
+            let scope = matches!(index.scope, Scope::Global) as usize;
+            numbers[scope] += 1;
+            if text::equal(index.name, name) {
+                return numbers[scope];
+            }
+            indexes = rest;
         }
-        number
-    }
-
-    /// Whether there is a global index of this name.
-    pub const fn is_global(&self, name: &str) -> bool {
-        matches!(self.index(name), Some(IndexDesign { scope: Scope::Global, .. }))
+        0
     }
 
     /// The key attributes of the table, then of each index. One that is shared comes again.

@@ -1,22 +1,23 @@
 //! Comparisons of text that run in const evaluation.
 
 pub(crate) const fn equal(a: &str, b: &str) -> bool {
-    a.len() == b.len() && starts_with(a, b)
+    matches!(after(a.as_bytes(), b.as_bytes()), Some([]))
 }
 
 pub(crate) const fn starts_with(text: &str, prefix: &str) -> bool {
-    let (text, prefix) = (text.as_bytes(), prefix.as_bytes());
-    if prefix.len() > text.len() {
-        return false;
-    }
-    let mut at = 0;
-    while at < prefix.len() {
-        if text[at] != prefix[at] {
-            return false;
+    after(text.as_bytes(), prefix.as_bytes()).is_some()
+}
+
+/// What follows a prefix. The interpreter pays for each call, `len()` included, hence the patterns.
+pub(crate) const fn after<'a>(mut text: &'a [u8], mut prefix: &[u8]) -> Option<&'a [u8]> {
+    while let [wanted, prefix_rest @ ..] = prefix {
+        match text {
+            [byte, rest @ ..] if *byte == *wanted => text = rest,
+            _ => return None,
         }
-        at += 1;
+        prefix = prefix_rest;
     }
-    true
+    Some(text)
 }
 
 pub(crate) const fn contains(list: &[&str], wanted: &str) -> bool {

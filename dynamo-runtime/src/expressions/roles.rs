@@ -40,9 +40,10 @@ pub struct Filtering<A>(PhantomData<A>);
 #[derive(Debug)]
 pub struct InChunk<C>(PhantomData<C>);
 
-/// The context of the field at position `FIELD`, whose attribute may be a key attribute.
+/// The context of a field whose attribute may be a key attribute. `L` lists an [`IsKey`] for each access
+/// path, as nested pairs.
 #[derive(Debug)]
-pub struct MaybeKey<C, const FIELD: usize>(PhantomData<C>);
+pub struct MaybeKey<C, L>(PhantomData<(C, L)>);
 
 /// Whether a field's attribute is a key attribute of an access path.
 #[derive(Debug)]
@@ -84,7 +85,7 @@ pub trait Testable {}
 impl Testable for Writing {}
 impl<A> Testable for Filtering<A> {}
 impl<C: ReachesChunks> Testable for InChunk<C> {}
-impl<C: ReachesKey<FIELD>, const FIELD: usize> Testable for MaybeKey<C, FIELD> {}
+impl<C: ReachesKey<L>, L> Testable for MaybeKey<C, L> {}
 
 /// A context that has an entity's chunks at hand.
 #[diagnostic::on_unimplemented(
@@ -96,19 +97,19 @@ pub trait ReachesChunks {}
 
 impl ReachesChunks for Writing {}
 
-/// A context that may test the field at position `FIELD`.
-pub trait ReachesKey<const FIELD: usize> {}
+/// A context that may test a [`MaybeKey`].
+pub trait ReachesKey<L> {}
 
-impl<const FIELD: usize> ReachesKey<FIELD> for Writing {}
-impl<A: Keyed<FIELD, Answer: NotAKey>, const FIELD: usize> ReachesKey<FIELD> for Filtering<A> {}
+impl<L> ReachesKey<L> for Writing {}
+impl<A: Keyed<L, Answer: NotAKey>, L> ReachesKey<L> for Filtering<A> {}
 
-/// An access path that knows whether the field at position `FIELD` is one of its key attributes.
-pub trait Keyed<const FIELD: usize> {
+/// An access path that finds its own answer in the list of a [`MaybeKey`].
+pub trait Keyed<L> {
     /// An [`IsKey`].
     type Answer;
 }
 
-impl<const FIELD: usize> Keyed<FIELD> for Scanning {
+impl<L> Keyed<L> for Scanning {
     type Answer = IsKey<false>;
 }
 

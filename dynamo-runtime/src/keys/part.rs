@@ -40,6 +40,8 @@ pub trait KeyPart: Sized {
 pub trait KeyField: Sized {
     /// The type without its `Option`.
     type Part: KeyPart;
+    /// Whether it has one.
+    const OPTIONAL: bool = false;
 
     /// The value, unless it is `None`.
     fn part(&self) -> Option<&Self::Part>;
@@ -67,6 +69,7 @@ impl<T: KeyPart> KeyField for T {
 
 impl<T: KeyPart> KeyField for Option<T> {
     type Part = T;
+    const OPTIONAL: bool = true;
 
     fn part(&self) -> Option<&T> {
         self.as_ref()

@@ -10,9 +10,9 @@ use crate::expressions::{Condition, DynamoDocument, with_paths};
 
 /// What is known of a read's access path, as types.
 pub mod access {
-    /// The table, or its index of this number.
+    /// The table or an index, by its [number](crate::design::TableDesign::index_number).
     #[derive(Debug)]
-    pub struct On<const GLOBAL: bool, const NUMBER: usize>;
+    pub struct On<const NUMBER: usize>;
 
     /// The whole table, in no order.
     #[derive(Debug)]
@@ -22,16 +22,16 @@ pub mod access {
     #[derive(Debug)]
     pub struct Stage<const PARTS: usize>;
 
-    /// A query whose next part is the one after `PARTS` others.
+    /// A query whose next part is the one after the stage `S`.
     #[diagnostic::on_unimplemented(
         message = "this is not the next part of the sort key",
         label = "DynamoDB selects a sort key from its start, so no part can be skipped or named twice",
         note = "call `_eq` for each part before this one, in template order, and nothing after an `_in` or a `_starts_with`; or test the field with `filter`"
     )]
-    pub trait Next<const PARTS: usize> {}
+    pub trait Next<S> {}
 
     #[diagnostic::do_not_recommend]
-    impl<const PARTS: usize> Next<PARTS> for Stage<PARTS> {}
+    impl<S> Next<S> for S {}
 
     /// An entity's `query`, one of its index accessors, or a scan.
     pub trait Accessor: 'static {
@@ -57,10 +57,13 @@ pub mod access {
     )]
     pub trait Consistent {}
 
-    #[diagnostic::do_not_recommend]
-    impl<const NUMBER: usize> Consistent for On<false, NUMBER> {}
-    #[diagnostic::do_not_recommend]
-    impl Consistent for Scanned {}
+    macro_rules! consistent {
+        ($($access:ty),*) => {$(
+            #[diagnostic::do_not_recommend]
+            impl Consistent for $access {}
+        )*};
+    }
+    consistent!(Scanned, On<0>, On<1>, On<2>, On<3>, On<4>, On<5>);
 
     /// What has an order.
     #[diagnostic::on_unimplemented(
@@ -70,7 +73,7 @@ pub mod access {
     pub trait Sorted {}
 
     #[diagnostic::do_not_recommend]
-    impl<const GLOBAL: bool, const NUMBER: usize> Sorted for On<GLOBAL, NUMBER> {}
+    impl<const NUMBER: usize> Sorted for On<NUMBER> {}
 }
 
 /// A query or a scan. It ends in one of the methods of [`Fetch`](crate::Fetch).

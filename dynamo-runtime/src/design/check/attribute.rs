@@ -60,28 +60,13 @@ impl KeyUse {
 
 /// The side of a schema that has this attribute.
 pub(super) const fn side_named(schema: &KeySchema, attribute: &[u8]) -> Option<Side> {
-    if is_named(schema.partition.name, attribute) {
+    if matches!(text::after(schema.partition.name.as_bytes(), attribute), Some([])) {
         Some(Side::Partition)
-    } else if matches!(&schema.sort, Some(sort) if is_named(sort.name, attribute)) {
+    } else if matches!(&schema.sort, Some(sort) if matches!(text::after(sort.name.as_bytes(), attribute), Some([]))) {
         Some(Side::Sort)
     } else {
         None
     }
-}
-
-/// [`text::equal`] in a quarter of the calls: every field is compared with every key attribute.
-const fn is_named(name: &str, mut wanted: &[u8]) -> bool {
-    let mut name = name.as_bytes();
-    while let [x, name_rest @ ..] = name
-        && let [y, wanted_rest @ ..] = wanted
-    {
-        if *x != *y {
-            return false;
-        }
-        name = name_rest;
-        wanted = wanted_rest;
-    }
-    matches!((name, wanted), ([], []))
 }
 
 /// The access paths of an entity by number: the table, then each index.

@@ -5,12 +5,27 @@ use super::message::{Buffer, refuse};
 use super::template;
 use crate::design::{Access, EntityDesign, IndexDesign, IndexKeys, Scope, Side, Template, text};
 
-/// Checks one half of an entity's key in the table or in an index, even a half that it left out.
+/// Checks the `pk` of an access path: the table is 0, and the entity's indexes follow.
 ///
 /// # Panics
-/// If the template is missing, not wanted or flawed, or differs from another for its attribute.
+/// If the template is missing or flawed, or differs from another for its attribute.
 #[track_caller]
-pub const fn key(entity: &EntityDesign, access: Access, side: Side) {
+pub const fn partition(entity: &EntityDesign, access: usize) {
+    key(entity, access, Side::Partition);
+}
+
+/// Checks the `sk` of an access path, even one that was left out.
+///
+/// # Panics
+/// As [`partition`] does, and if the template is not wanted.
+#[track_caller]
+pub const fn sort(entity: &EntityDesign, access: usize) {
+    key(entity, access, Side::Sort);
+}
+
+#[track_caller]
+const fn key(entity: &EntityDesign, access: usize, side: Side) {
+    let access = if access == 0 { Access::Table } else { Access::Index(access - 1) };
     let (schema, keys) = match access {
         Access::Table => (&entity.table.primary, &entity.primary),
         Access::Index(index) => match &entity.indexes[index] {

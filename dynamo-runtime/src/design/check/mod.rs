@@ -1,7 +1,7 @@
 //! The rules of a design, which the compiler runs in const evaluation.
 //!
-//! The derives emit one `const _: () = check::rule(..);` for each site, spanned on the user's own
-//! token. Three things hold for every rule:
+//! The derives emit one call for each site, spanned on the user's own token, in constants that fail
+//! apart from each other. Three things hold for every rule:
 //!
 //! - It refuses by panicking. Each function on the way to the panic is `#[track_caller]`, which
 //!   keeps the error on the user's token and free of backtrace notes.
@@ -31,6 +31,6 @@ pub use collection::{collection, shares_sort_key};
 pub use collision::{Certainty, SharedKey, shared_key};
 pub use field::field;
 pub use index::{index, returns};
-pub use key::key;
+pub use key::{partition, sort};
 pub use member::member;
 pub use unique::unique;

@@ -1,10 +1,13 @@
 //! All that generated code names. It is not public API.
 
+mod shorthand;
+mod typestate;
+
 pub use std::boxed::Box;
 pub use std::clone::Clone;
 pub use std::convert::{From, TryFrom};
 pub use std::default::Default;
-pub use std::fmt::Debug;
+pub use std::fmt::{self, Debug};
 pub use std::marker::{PhantomData, Sized};
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{bool, i128, str, usize};
@@ -15,19 +18,30 @@ pub use std::vec::Vec;
 
 pub use serde::{Deserialize, Serialize};
 
+pub use self::shorthand::*;
+pub use self::typestate::*;
 pub use crate::codec::wire::CodecError;
-pub use crate::codec::{Codec, Entity, Found, Inputs, Lists, Member, Model, Probe, TableModel, Unknown, locking};
+pub use crate::codec::{
+    Codec, Entity, Found, Inputs, Lists, Member, Model, PartCodec, Probe, TableModel, Unknown, locking,
+};
+pub use crate::design::Format::{Lower, Millis, Natural, Padded, Plain, Seconds};
 pub use crate::design::*;
-pub use crate::expressions::{Place, canonical, format, roles, with_paths};
+pub use crate::expressions::roles::{
+    Attribute, Flattened, InChunk, IsKey, KeyOnly, Managed, MaybeKey, PrimaryKey, Writing,
+};
+pub use crate::expressions::{Place, format, with_paths};
 pub use crate::keys::{KeyField, kind};
+pub use crate::requests::access::Next;
 pub use crate::requests::{CollectionSlot, Listing, Readable, View, access, shape};
 pub use crate::{
     Arg, Check, Delete, DynamoCollection, DynamoDocument, DynamoProjection, DynamoTable, Error, Get, Item, KeyPart,
     KeyRange, Path, Prefix, ReadRequest, Scan, Update,
 };
 
-/// Compiles where a variant's entity names the enum's table.
-pub const fn listed<E: Entity<Table: Member<T>>, T>() {}
+/// The entities of the table `T`, which `E` must name as its own.
+pub const fn neighbours<E: Entity<Table: Member<T>>, T: TableModel>() -> &'static [&'static EntityDesign] {
+    T::ENTITIES
+}
 
 /// The fields of what an index of `E` returns, which must be a projection of `E`.
 pub const fn returned<P: DynamoProjection<Of: Projects<E>>, E>() -> Option<&'static [&'static str]> {

@@ -1,0 +1,61 @@
+//! Emits the calls of the runtime's checks, each spanned on the token that it is about.
+//!
+//! A constant stops at its first mistake, and each one costs compile time. So there is one for each
+//! template, chunk, unique value, constant and marked field, and the other sites join one of those.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt as _;
+use syn::spanned::Spanned as _;
+
+use super::{Entity, Index};
+use crate::fields::spelling;
+use crate::template::Template;
+
+impl Entity<'_> {
+    pub(super) fn expand_checks(&self) -> TokenStream {
+        let field = |position: usize| call(self.fields.all[position].ident.span(), "field", position);
+        let (marked, mut unmarked): (Vec<_>, Vec<_>) =
+            (0..self.fields.all.len()).partition(|field| self.role(*field).is_some());
+        // A field goes with the first template that has it, which is silent if its type is unfit.
+        let mut fields_of = |template: Option<&Template>| {
+            let is_part = |field: &mut usize| template.is_some_and(|template| template.has(*field));
+            unmarked.extract_if(.., is_part).map(field).collect::<TokenStream>()
+        };
+        let mut groups: Vec<_> = marked.into_iter().map(field).collect();
+        for (number, keys) in self.accesses().enumerate() {
+            let index = number.checked_sub(1).map(|position| (position, &self.indexes[position]));
+            let inheritor = index.filter(|(_, index)| index.inherits_partition);
+            let place = inheritor.map_or(keys.partition.source.span(), |(_, index)| index.accessor.span());
+            let (fields, check) = (fields_of(Some(&keys.partition)), call(place, "partition", number));
+            let index = index.map(|(position, index)| self.index_checks(position, index));
+            groups.push(quote!(#fields #check #index));
+
+            let place = keys.sort.as_ref().map_or(place, |sort| sort.source.span());
+            let (fields, check) = (fields_of(keys.sort.as_ref()), call(place, "sort", number));
+            groups.push(quote!(#fields #check));
+        }
+        for (position, unique) in self.uniques.iter().enumerate() {
+            let (fields, check) = (fields_of(Some(&unique.key)), call(unique.key.source.span(), "unique", position));
+            groups.push(quote!(#fields #check));
+        }
+        groups.push(unmarked.into_iter().map(field).collect());
+        groups.extend(self.chunks.iter().zip(0..).map(|(chunk, at)| call(chunk.sort.source.span(), "chunk", at)));
+        groups.extend(self.constants.iter().zip(0..).map(|((name, _), at)| call(name.span(), "constant", at)));
+        groups.iter().filter(|group| !group.is_empty()).map(|group| quote!(const _: () = { #group };)).collect()
+    }
+
+    fn index_checks(&self, position: usize, index: &Index) -> TokenStream {
+        let (owner, declared) = (&self.input.ident, call(index.on.span(), "index", position));
+        let (span, name, fields) = match &index.returns {
+            Some(view) => (view.span(), spelling(view), quote_spanned!(view.span()=> _d::returned::<#view, #owner>())),
+            None => (index.accessor.span(), owner.unraw().to_string(), quote!(_d::None)),
+        };
+        quote_spanned!(span=> #declared _d::check::returns(__DESIGN, #position, #name, #fields);)
+    }
+}
+
+fn call(span: Span, check: &str, position: usize) -> TokenStream {
+    let check = format_ident!("{check}", span = span);
+    quote_spanned!(span=> _d::check::#check(__DESIGN, #position);)
+}
