@@ -14,7 +14,7 @@ use super::{Handle, Table};
 use crate::Result;
 use crate::codec::{Member, Scratch};
 use crate::error::error;
-use crate::requests::{Collection, Cursor, DynamoCollection, Listing, ReadRequest, Readable, View};
+use crate::requests::{Collection, Cursor, DynamoCollection, Listing, ReadRequest, Readable, Source, View};
 
 /// Some results, and where the rest are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -172,29 +172,32 @@ const SEGMENTS_AT_ONCE: usize = 64;
 
 /// The results of each request, as they are asked for, up to the listing's `take`.
 fn pages(handle: &Arc<Handle>, listing: Listing) -> Pages {
-    let take = listing.take;
-    let follow = move |walk: Walk| {
-        stream::try_unfold((walk, take), |(mut walk, wanted)| async move {
-            if walk.is_done || wanted == Some(0) {
-                return Ok(None);
-            }
-            let limit = wanted.map(|wanted| walk.estimate(wanted)).into_iter().chain(walk.listing.read_at_most).min();
-            let mut page = walk.next(limit).await?;
-            page.hits.truncate(wanted.unwrap_or(usize::MAX));
-            let wanted = wanted.map(|wanted| wanted - page.hits.len());
-            Ok(Some((page, (walk, wanted))))
-        })
-        .boxed()
+    let handle = Arc::clone(handle);
+    let Some(count) = listing.parallel_segments() else { return follow(handle, listing) };
+    let take = listing.take.unwrap_or(usize::MAX);
+    let segments = stream::iter(0..count).map(move |which| {
+        let source = Source::Scan { segment: Some((which, count)), parallel: 1 };
+        follow(Arc::clone(&handle), Listing { source, ..listing.clone() })
+    });
+    first_of(segments.flatten_unordered(SEGMENTS_AT_ONCE).boxed(), take)
+}
+
+/// The same for a query or for one segment.
+fn follow(handle: Arc<Handle>, listing: Listing) -> Pages {
+    let next = |(mut walk, wanted): (Walk, Option<usize>)| async move {
+        if walk.is_done || wanted == Some(0) {
+            return Ok(None);
+        }
+        let limit = wanted.map(|wanted| walk.estimate(wanted)).into_iter().chain(walk.listing.read_at_most).min();
+        let mut page = walk.next(limit).await?;
+        page.hits.truncate(wanted.unwrap_or(usize::MAX));
+        let wanted = wanted.map(|wanted| wanted - page.hits.len());
+        Ok(Some((page, (walk, wanted))))
     };
-    match Walk::segments(handle, listing) {
+    let take = listing.take;
+    match Walk::new(handle, listing) {
+        Ok(walk) => stream::try_unfold((walk, take), next).boxed(),
         Err(error) => stream::iter([Err(error)]).boxed(),
-        Ok(walks) => match <[Walk; 1]>::try_from(walks) {
-            Ok([only]) => follow(only),
-            Err(walks) => first_of(
-                stream::iter(walks).map(follow).flatten_unordered(SEGMENTS_AT_ONCE).boxed(),
-                take.unwrap_or(usize::MAX),
-            ),
-        },
     }
 }
 
@@ -209,25 +212,27 @@ fn first_of(pages: Pages, wanted: usize) -> Pages {
     stream::try_unfold((pages, wanted), next).boxed()
 }
 
-/// Reads one result more than the page holds, since only that shows whether it is the last.
+/// Reads one result more than the page holds, since only that shows whether it is the last. A page
+/// that has room for all of a `take` is the last anyway.
 async fn page(
     handle: Arc<Handle>,
     listing: Listing,
     size: usize,
     sink: &mut (dyn FnMut(&Hits) -> Result<()> + Send),
 ) -> Result<Option<Cursor>> {
-    let size = size.min(listing.take.unwrap_or(size));
     if size == 0 {
         return Err(error!(InvalidRequest, "a page of {} must have room for a result", listing.name));
     }
     let budget = listing.read_at_most.unwrap_or(usize::MAX);
-    let (mut walk, mut wanted, mut last) = (Walk::new(handle, listing)?, size, None);
-    while !walk.is_done {
+    let taken = listing.take.filter(|take| *take <= size);
+    let (mut wanted, beyond) = taken.map_or((size, 1), |take| (take, 0));
+    let (mut walk, mut last) = (Walk::new(handle, listing)?, None);
+    while !walk.is_done && (wanted > 0 || taken.is_none()) {
         if walk.read >= budget {
             return Ok(walk.start.take().map(|key| walk.listing.cursor(key)));
         }
-        let mut page = walk.next(Some(walk.estimate(wanted.saturating_add(1)).min(budget - walk.read))).await?;
-        let has_more = page.hits.len() > wanted;
+        let mut page = walk.next(Some(walk.estimate(wanted.saturating_add(beyond)).min(budget - walk.read))).await?;
+        let has_more = page.hits.len() > wanted && taken.is_none();
         page.hits.truncate(wanted);
         wanted -= page.hits.len();
         last = page.hits.last().and_then(|hit| walk.listing.start_key(page.store.item(hit.spot()))).or(last);

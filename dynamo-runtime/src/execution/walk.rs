@@ -12,7 +12,7 @@ use crate::codec::wire::Attributes;
 use crate::expressions::Expr;
 use crate::keys::time::Instant;
 use crate::keys::{Cover, KeyRef, Resume};
-use crate::requests::{Body, Listing, Parameters, Source, StartKey, Verb, View};
+use crate::requests::{Body, Listing, Parameters, StartKey, Verb, View};
 
 /// The results of one request.
 #[derive(Default)]
@@ -31,28 +31,20 @@ pub(crate) struct Walk {
     /// The items read and the results among them, so far.
     pub read: usize,
     matched: usize,
+    /// The items read since the last reply that had a result.
+    in_vain: usize,
 }
 
 impl Walk {
     pub(crate) fn new(handle: Arc<Handle>, listing: Listing) -> Result<Self> {
         let start = listing.error.clone().map_or_else(|| listing.start(), Err)?;
         let cover = listing.cover();
-        let mut walk =
-            Self { handle, is_done: cover == Cover::Nothing, cover, listing, start: None, read: 0, matched: 0 };
+        let is_done = cover == Cover::Nothing;
+        let mut walk = Self { handle, is_done, cover, listing, start: None, read: 0, matched: 0, in_vain: 0 };
         if let Some(start) = start {
             walk.go_on_after(start);
         }
         Ok(walk)
-    }
-
-    /// A walk for each segment that is to be read at once.
-    pub(super) fn segments(handle: &Arc<Handle>, listing: Listing) -> Result<Vec<Self>> {
-        let (Source::Scan { parallel: count @ 2.., .. }, None) = (&listing.source, &listing.after) else {
-            return Ok(vec![Self::new(Arc::clone(handle), listing)?]);
-        };
-        let segment =
-            |which| Listing { source: Source::Scan { segment: Some((which, *count)), parallel: 1 }, ..listing.clone() };
-        (0..*count).map(|which| Self::new(Arc::clone(handle), segment(which))).collect()
     }
 
     /// The service refuses a start key outside the key condition, and one at the bound where the walk ends.
@@ -71,15 +63,17 @@ impl Walk {
     }
 
     /// How many items to read for this many results: as many as it has taken so far, and a margin.
+    ///
+    /// Results may stop coming, so each reply without one multiplies the next.
     pub(super) fn estimate(&self, wanted: usize) -> usize {
         let chunks = || self.listing.views.iter().flat_map(|view| view.model.design.chunks);
         let among_heads =
             chunks().filter(|chunk| self.holds_chunks() && self.cover.may_hold(chunk.sort.prefix)).count();
-        match (self.read, self.matched) {
-            (0, _) => wanted.saturating_mul(1 + among_heads),
-            (read, 0) => read.saturating_mul(8).max(wanted),
-            (read, matched) => wanted.saturating_mul(read).div_ceil(matched).saturating_mul(3).div_ceil(2),
-        }
+        let likely = match self.matched {
+            0 => wanted.saturating_mul(1 + among_heads),
+            matched => wanted.saturating_mul(self.read).div_ceil(matched).saturating_mul(3).div_ceil(2),
+        };
+        likely.max(self.in_vain.saturating_mul(8))
     }
 
     /// Whether chunks come in the same replies as their heads.
@@ -99,7 +93,7 @@ impl Walk {
             self.start.take(),
             reply.last_key().map(|key| self.listing.start_key(key).ok_or_else(|| handle.keyless())).transpose()?,
         );
-        self.read = self.read.saturating_add(usize::try_from(reply.items_read()).unwrap_or(usize::MAX));
+        let read = usize::try_from(reply.items_read()).unwrap_or(usize::MAX);
         let (mut page, now, mut chunks) = (Hits::default(), handle.transport.now(), Vec::new());
         page.hits.reserve(reply.items().len());
         for (spot, item) in page.store.keep(reply).flatten() {
@@ -122,7 +116,9 @@ impl Walk {
         if self.listing.views.iter().any(|view| view.chunks().next().is_some()) {
             Box::pin(self.add_chunks(&mut page, &chunks, &stretch, now)).await?;
         }
+        self.read = self.read.saturating_add(read);
         self.matched += page.hits.len();
+        self.in_vain = if page.hits.is_empty() { self.in_vain.saturating_add(read) } else { 0 };
         match stretch.1 {
             Some(last) => self.go_on_after(last),
             None => self.is_done = true,

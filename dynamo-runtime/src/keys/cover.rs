@@ -50,6 +50,7 @@ impl Cover {
     /// The tightest condition that DynamoDB takes for these bounds.
     pub(super) fn range(kind: KeyType, lower: Bound<String>, upper: Bound<String>) -> Self {
         let limit = longest(kind);
+        let [lower, upper] = [lower, upper].map(|bound| if kind == KeyType::Number { storable(bound) } else { bound });
         let lower = match lower {
             Included(key) | Excluded(key) if key.is_empty() => Unbounded,
             Included(key) | Excluded(key) if key.len() > limit => {
@@ -148,6 +149,15 @@ impl Cover {
             Ordering::Equal if last.is_some_and(|last| kind.compare(key, last).is_eq()) => Resume::Last,
             Ordering::Equal => Resume::Inside,
         }
+    }
+}
+
+/// The service refuses a number that it cannot store, even as a bound. No key lies between one and its cut.
+fn storable(bound: Bound<String>) -> Bound<String> {
+    let (Included(text) | Excluded(text)) = &bound else { return bound };
+    match Decimal::parse(text) {
+        Some(number) if !number.is_storable() => Included(number.truncated().to_string()),
+        _ => bound,
     }
 }
 

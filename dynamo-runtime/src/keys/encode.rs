@@ -19,6 +19,12 @@ pub(crate) enum Overflow {
     Above,
 }
 
+impl Overflow {
+    pub(super) fn of(text: &str) -> Self {
+        if text.starts_with('-') { Self::Below } else { Self::Above }
+    }
+}
+
 /// The key for these values, or `None` if one of them is missing.
 pub(crate) fn render(
     design: &EntityDesign,
@@ -66,7 +72,7 @@ pub(crate) fn encode_slot<'t>(design: &EntityDesign, slot: &Slot, text: &'t str)
 }
 
 pub(super) fn try_encode<'t>(slot: &Slot, text: &'t str) -> Result<Cow<'t, str>, Overflow> {
-    let overflow = if text.starts_with('-') { Overflow::Below } else { Overflow::Above };
+    let overflow = Overflow::of(text);
     Ok(match slot.encoding {
         Encoding::Text { lower, separator } => match (lowered(text, lower), separator) {
             (text, None) => text,

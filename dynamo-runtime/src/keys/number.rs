@@ -2,8 +2,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use crate::design::limits;
+
+/// Those of the magnitudes from 1E-130 to below 1E126.
+const EXPONENTS: RangeInclusive<i64> = -129..=126;
 
 /// The exact value of a number's text: `0.digits` times ten to the `exponent`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +19,8 @@ pub(crate) struct Decimal {
 }
 
 impl Decimal {
+    const ZERO: Self = Self { negative: false, digits: String::new(), exponent: 0 };
+
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
         let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
@@ -27,7 +33,7 @@ impl Decimal {
         let point = i64::try_from(significant.len()).ok()? - i64::try_from(fraction.len()).ok()?;
         let exponent = point + i64::from(exponent.parse::<i32>().ok()?);
         Some(match significant.trim_end_matches('0') {
-            "" => Self { negative: false, digits: String::new(), exponent: 0 },
+            "" => Self::ZERO,
             digits => Self { negative: text.starts_with('-'), digits: digits.to_owned(), exponent },
         })
     }
@@ -45,7 +51,19 @@ impl Decimal {
     }
 
     pub(crate) fn is_storable(&self) -> bool {
-        self.digits.len() <= limits::DIGITS && (-129..=126).contains(&self.exponent)
+        self.digits.len() <= limits::DIGITS && EXPONENTS.contains(&self.exponent)
+    }
+
+    /// Whether it is further from zero than every number that DynamoDB holds.
+    pub(super) fn is_too_large(&self) -> bool {
+        self.exponent > *EXPONENTS.end()
+    }
+
+    /// The next number towards zero that DynamoDB holds, of one that is not too large.
+    pub(super) fn truncated(mut self) -> Self {
+        self.digits.truncate(if self.exponent < *EXPONENTS.start() { 0 } else { limits::DIGITS });
+        self.digits.truncate(self.digits.trim_end_matches('0').len());
+        if self.digits.is_empty() { Self::ZERO } else { self }
     }
 
     pub(crate) fn significant_digits(&self) -> usize {

@@ -154,7 +154,7 @@ fn range(slot: &Slot, kind: KeyType, lower: Bound<String>, upper: Bound<String>)
         return Err(error!(InvalidKey, "NaN cannot be the bound of a range"));
     }
     let comparable = |text: &str| match slot.encoding {
-        _ if kind == KeyType::Number => storable(text),
+        _ if kind == KeyType::Number => reachable(text),
         Encoding::Padded { .. } => try_encode(slot, text).map(Cow::into_owned),
         Encoding::Fixed(_) => try_encode(slot, text).map(|_| text.to_owned()),
         _ => Ok(lowered(text, slot.format == Format::Lower).into_owned()),
@@ -175,18 +175,17 @@ fn range(slot: &Slot, kind: KeyType, lower: Bound<String>, upper: Bound<String>)
     let is_empty = match (&lower, &upper) {
         (Included(low), Included(high)) => kind.compare(low, high).is_gt(),
         (Included(low) | Excluded(low), Included(high) | Excluded(high)) => kind.compare(low, high).is_ge(),
+        (Unbounded, Excluded(high)) => high.is_empty(),
         _ => false,
     };
     Ok(if is_empty { Test::Never } else { Test::Range(lower, upper) })
 }
 
 /// A bound for a number key. One too large to store, such as `f64::MAX`, is past every key.
-fn storable(text: &str) -> Result<String, Overflow> {
-    let is_small = text.trim_start_matches('-').starts_with('0');
-    match Decimal::check(text) {
-        Err(_) if !is_small && text.starts_with('-') => Err(Overflow::Below),
-        Err(_) if !is_small => Err(Overflow::Above),
-        _ => Ok(text.to_owned()),
+fn reachable(text: &str) -> Result<String, Overflow> {
+    match Decimal::parse(text) {
+        Some(number) if !number.is_too_large() => Ok(text.to_owned()),
+        _ => Err(Overflow::of(text)),
     }
 }
 

@@ -141,7 +141,7 @@ impl<'a> Parameters<'a> {
     }
 
     pub(crate) fn project(&mut self, attributes: Option<&[String]>) {
-        let Some(attributes) = attributes else { return };
+        let Some(attributes @ [_, ..]) = attributes else { return };
         let names: Vec<_> = attributes.iter().map(|attribute| self.placeholders.name(attribute)).collect();
         self.clauses.push((Clause::Projection, names.join(", ")));
     }

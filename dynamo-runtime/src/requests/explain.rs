@@ -20,9 +20,13 @@ fn blank(verb: Verb) -> Parameters<'static> {
 
 pub(super) fn listing(listing: &Listing) -> Result<String> {
     listing.error.clone().map_or_else(|| listing.start(), Err)?;
+    let name = match listing.parallel_segments() {
+        Some(count) => format!("{}, in {count} segments", listing.name),
+        None => listing.name.to_owned(),
+    };
     Ok(match listing.cover() {
         Cover::Nothing => format!("no request: no {} can match", listing.name),
-        cover => describe(listing.name, &listing.parameters(blank(Verb::Query), &cover), listing.table.primary),
+        cover => describe(&name, &listing.parameters(blank(Verb::Query), &cover), listing.table.primary),
     })
 }
 

@@ -6,7 +6,7 @@ use super::get::{Arguments, parts};
 use super::{Clause, Cursor, DynamoProjection, Parameters, Verb, View};
 use crate::codec::wire::{self, Attributes, Json};
 use crate::codec::{Model, PartCodec};
-use crate::design::{Access, KeyAttribute, KeySchema, KeyType, Projected, Scope, Side, TableDesign, Template};
+use crate::design::{Access, KeyAttribute, KeySchema, KeyType, Projected, Scope, Side, Slot, TableDesign, Template};
 use crate::error::error;
 use crate::expressions::{Arg, Comparator, Expr, Function, KeyRange, Prefix, Route, Term, canonical};
 use crate::keys::{self, Cover, Selection, Test};
@@ -95,7 +95,7 @@ impl Listing {
         let arguments = arguments.iter().filter(|(field, _)| is_in_sort_key(*field)).cloned().collect();
         let (partition, selection) = (partition.unwrap_or_default(), Selection::default());
         let mut query = Query { index, schema, partition, selection, is_narrowed: false, arguments, descending: false };
-        let error = error.or(query.select_arguments(view.model).err());
+        let error = error.or(query.select_implied(view.model).err());
         Self { error, ..Self::new(design.name, design.table, vec![view], Source::Query(query)) }
     }
 
@@ -132,8 +132,10 @@ impl Listing {
             && let Some((template, kind)) = query.sort_key(view.model)
         {
             query.is_narrowed = true;
-            let narrowed = narrow(&mut query.selection, view.model, template, kind)
-                .and_then(|()| query.select_arguments(view.model));
+            let narrowed = query
+                .select_arguments(view.model, &|_| true)
+                .and_then(|()| narrow(&mut query.selection, view.model, template, kind))
+                .and_then(|()| query.select_implied(view.model));
             self.check(narrowed);
         }
         self
@@ -166,6 +168,14 @@ impl Listing {
 
     pub(crate) fn as_query(&self) -> Option<&Query> {
         if let Source::Query(query) = &self.source { Some(query) } else { None }
+    }
+
+    /// The number of segments, if several are to be read at once. A cursor is in only one.
+    pub(crate) fn parallel_segments(&self) -> Option<u32> {
+        match (&self.source, &self.after) {
+            (Source::Scan { parallel: count @ 2.., .. }, None) => Some(*count),
+            _ => None,
+        }
     }
 
     /// The sort keys to read.
@@ -259,12 +269,17 @@ impl Listing {
         let Some(cursor) = &self.after else { return Ok(None) };
         let attributes = self.key_attributes();
         let is_key = |(key, text): (&KeyAttribute, &String)| {
-            let side = if self.table.primary.partition == *key { Side::Partition } else { Side::Sort };
+            let mut schemas = self.as_query().map(|query| query.schema).into_iter().chain([self.table.primary]);
+            let is_sort = schemas.any(|schema| schema.sort == Some(*key));
+            let side = if is_sort { Side::Sort } else { Side::Partition };
             !text.is_empty()
                 && match key.kind {
                     KeyType::Text => text.len() <= side.limit(),
                     KeyType::Number => keys::Decimal::parse(text).is_some_and(|number| number.is_storable()),
-                    KeyType::Binary => text.len() <= 2 * side.limit() && hex_simd::decode_to_vec(text).is_ok(),
+                    KeyType::Binary => {
+                        let is_hex = text.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
+                        is_hex && text.len() % 2 == 0 && text.len() <= 2 * side.limit()
+                    }
                 }
         };
         let fits = cursor.keys.len() == attributes.len() && attributes.iter().zip(&cursor.keys).all(is_key);
@@ -280,12 +295,23 @@ impl Listing {
 }
 
 impl Query {
-    /// Fixes each next part of the sort key that the partition key has given a value.
-    fn select_arguments(&mut self, model: &'static Model) -> Result<()> {
+    /// Fixes each next part of the sort key that is the same throughout the partition. One that the
+    /// partition key lowers or cuts is not: `Ann` and `ann` share a partition, and differ in their sort keys.
+    fn select_implied(&mut self, model: &'static Model) -> Result<()> {
+        let partition = model.design.access(self.index).map(|access| &model.design.keys(access).partition);
+        self.select_arguments(model, &|slot| {
+            let first = partition.and_then(|partition| partition.slot(slot.field));
+            first.is_some_and(|first| first.keeps_whole() || first.format == slot.format)
+        })
+    }
+
+    /// Fixes each next part of the sort key that the partition key has given a value, while it is `wanted`.
+    fn select_arguments(&mut self, model: &'static Model, wanted: &dyn Fn(&Slot) -> bool) -> Result<()> {
         let Some((template, kind)) = self.sort_key(model) else { return Ok(()) };
         while let Some((_, Some(text))) = self
             .selection
             .next_open(template)
+            .filter(|slot| wanted(slot))
             .and_then(|slot| self.arguments.iter().find(|(field, _)| *field == slot.field))
         {
             self.selection.push_equal(model.design, template, kind, text)?;

@@ -136,7 +136,7 @@ pub trait ReadRequest: Sized {
         changed(self, |listing| listing.after = cursor.into())
     }
 
-    /// Ends after this many results, however many items that takes reading.
+    /// Ends after this many results, however many items that takes reading. It counts from the cursor.
     fn take(self, results: usize) -> Self {
         changed(self, |listing| listing.take = Some(results))
     }
