@@ -9,4 +9,6 @@ macro_rules! pages {
 }
 
 pages! {
+    keys: "../docs/keys.md",
+    reading: "../docs/reading.md",
     readme: "../README.md",}

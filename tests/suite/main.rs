@@ -5,4 +5,6 @@ mod coalescing;
 mod codec;
 mod collisions;
 mod conditions;
+mod keys;
+mod reading;
 mod support;

@@ -1,0 +1,7 @@
+//! Keys: their stored format, their four rules, and selections against a model.
+
+mod golden;
+mod model;
+mod ordered;
+mod rules;
+mod text;
