@@ -40,6 +40,9 @@ mod transport;
 
 mod execution;
 
+#[cfg(any(feature = "streams", feature = "lambda"))]
+pub mod streams;
+
 #[cfg(feature = "testing")]
 pub mod testing;
 

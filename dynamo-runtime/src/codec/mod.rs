@@ -10,6 +10,8 @@ mod found;
 mod image;
 mod item;
 mod model;
+#[cfg(any(feature = "tooling", feature = "streams", feature = "lambda"))]
+mod piece;
 mod probe;
 mod sketch;
 pub(crate) mod wire;
@@ -23,5 +25,7 @@ pub(crate) use image::{Image, PartTexts, check_size};
 pub(crate) use item::{from_items, to_items};
 pub use model::Model;
 pub(crate) use model::{Binding, Claim, Storage, key_part};
+#[cfg(any(feature = "tooling", feature = "streams", feature = "lambda"))]
+pub(crate) use piece::Piece;
 pub use probe::{Probe, Unknown};
 pub(crate) use sketch::name as map_key;

@@ -23,7 +23,7 @@ impl Default for Retries {
 }
 
 #[derive(Debug)]
-pub(super) struct Backoff {
+pub(crate) struct Backoff {
     retries: Retries,
     failures: u32,
 }
@@ -39,7 +39,7 @@ impl Backoff {
     }
 
     /// Waits after an attempt that got nowhere, and tells whether there is to be another.
-    pub(super) async fn wait(&mut self) -> bool {
+    pub(crate) async fn wait(&mut self) -> bool {
         let ceiling = self.retries.first_wait.saturating_mul(1 << self.failures.min(20)).min(self.retries.longest_wait);
         self.failures += 1;
         if self.failures < self.retries.attempts {

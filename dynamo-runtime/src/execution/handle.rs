@@ -20,7 +20,7 @@ pub(crate) struct Handle {
 }
 
 impl Handle {
-    pub(super) fn backoff(&self) -> Backoff {
+    pub(crate) fn backoff(&self) -> Backoff {
         Backoff::new(self.retries)
     }
 
@@ -66,12 +66,12 @@ impl Handle {
         Some(error.clone().restated(kind, message))
     }
 
-    pub(super) fn mismatch(&self, difference: &str) -> Error {
+    pub(crate) fn mismatch(&self, difference: &str) -> Error {
         error!(SchemaMismatch, "the table `{}` is not the design {}: {difference}", self.name, self.design.name)
     }
 
     /// For an item in a response that has not the table's key attributes.
-    pub(super) fn keyless(&self) -> Error {
+    pub(crate) fn keyless(&self) -> Error {
         self.mismatch(&format!("an item lacks the key {}", schema::keys_of(self.design.primary)))
     }
 }

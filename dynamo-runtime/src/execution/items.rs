@@ -15,7 +15,7 @@ use crate::transport::Reply;
 
 /// How to read some items.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     pub entity: &'static str,
     pub consistent: bool,
     pub projection: Option<&'a [String]>,
@@ -29,7 +29,7 @@ impl Handle {
     }
 
     /// Where each key's item is, if it has one. A key may come twice.
-    pub(super) async fn read_items(
+    pub(crate) async fn read_items(
         &self,
         store: &mut Store,
         keys: &[&PrimaryKey],
@@ -119,7 +119,7 @@ impl Handle {
     }
 
     /// Reads items of any tables at one moment. A key may come twice.
-    pub(super) async fn read_together(
+    pub(crate) async fn read_together(
         &self,
         store: &mut Store,
         keys: &[(&Self, &PrimaryKey)],

@@ -23,3 +23,5 @@ pub use fetch::{CollectionPage, Fetch, Page, Results};
 pub(crate) use handle::Handle;
 pub use table::Table;
 pub use transaction::{ReadTransaction, Transaction};
+#[cfg(feature = "tooling")]
+pub(crate) use {items::Reading, rows::Store};

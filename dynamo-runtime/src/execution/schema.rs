@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Handle;
 use crate::Result;
-use crate::design::{EntityDesign, IndexDesign, KeySchema, Projected, Role, TableDesign};
+use crate::design::{EntityDesign, IndexDesign, KeySchema, Projected, Role, Scope, TableDesign};
 use crate::error::error;
 use crate::transport::{LiveIndex, LiveKeys, LiveTable};
 
@@ -21,16 +21,19 @@ impl Handle {
         }
         let Some(attribute) = ttl_attribute(entities) else { return Ok(()) };
         match self.transport.ttl_attribute(&self.name).await? {
-            Some(other) if other != attribute => {
-                Err(self.mismatch(&format!("it expires items by `{other}`, not by `{attribute}`")))
-            }
-            Some(_) => Ok(()),
+            Some(live) => ttl_difference(Some(attribute), Some(&live)).map_or(Ok(()), |why| Err(self.mismatch(&why))),
             None => match self.transport.enable_ttl(&self.name, attribute).await {
                 // Another process that creates the table may have been first.
                 Err(_) if self.transport.ttl_attribute(&self.name).await?.is_some() => Ok(()),
                 enabled => enabled,
             },
         }
+    }
+
+    #[cfg(feature = "tooling")]
+    pub(crate) async fn live_table(&self) -> Result<LiveTable> {
+        let live = self.transport.describe_table(&self.name).await?;
+        live.ok_or_else(|| error!(TableNotFound, "there is no table `{}`", self.name))
     }
 
     /// Just after a table is created, the service may still say that there is none.
@@ -52,17 +55,38 @@ pub(crate) fn ttl_attribute(entities: &[&EntityDesign]) -> Option<&'static str> 
 
 /// Each way in which the table lacks what the design needs, in words.
 pub(crate) fn differences(design: &TableDesign, live: &LiveTable) -> Vec<String> {
-    let indexes =
-        design.indexes.iter().flat_map(|index| match live.indexes.iter().find(|live| live.name == index.name) {
-            Some(live) => index_differences(index, live),
-            None => vec![format!("it has no index `{}`", index.name)],
-        });
-    key_difference("its key", design.primary, &live.keys).into_iter().chain(indexes).collect()
+    differences_in(design.primary, design.indexes, live)
+}
+
+/// The same for the primary key and some of the indexes.
+pub(crate) fn differences_in<'a>(
+    primary: KeySchema,
+    indexes: impl IntoIterator<Item = &'a IndexDesign>,
+    live: &LiveTable,
+) -> Vec<String> {
+    let indexes = indexes.into_iter().flat_map(|index| match live.index(index.name) {
+        Some(live) => index_differences(index, live),
+        None => vec![format!("it has no index `{}`", index.name)],
+    });
+    key_difference("its key", primary, &live.keys).into_iter().chain(indexes).collect()
+}
+
+pub(crate) fn ttl_difference(designed: Option<&str>, live: Option<&str>) -> Option<String> {
+    match (designed, live) {
+        (Some(designed), Some(live)) if designed != live => {
+            Some(format!("it expires items by `{live}`, not by `{designed}`"))
+        }
+        (Some(designed), None) => Some(format!("its time to live is off, so no item is removed by `{designed}`")),
+        (None, Some(live)) => Some(format!("it expires items by `{live}`, and the design has no `ttl`")),
+        _ => None,
+    }
 }
 
 fn index_differences(index: &IndexDesign, live: &LiveIndex) -> Vec<String> {
     let subject = format!("the index `{}`", index.name);
-    let scope = (index.scope != live.scope).then(|| format!("{subject} is {:?}, not {:?}", live.scope, index.scope));
+    let word = |scope| if scope == Scope::Global { "global" } else { "local" };
+    let scope =
+        (index.scope != live.scope).then(|| format!("{subject} is {}, not {}", word(live.scope), word(index.scope)));
     let designed = match index.projected {
         Projected::All => None,
         Projected::Keys => Some(Vec::new()),

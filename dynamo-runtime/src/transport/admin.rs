@@ -1,4 +1,4 @@
-//! The calls that create and describe tables.
+//! The calls that create, describe and change tables.
 
 use aws_sdk_dynamodb::Error as SdkError;
 use aws_sdk_dynamodb::error::BuildError;
@@ -11,19 +11,37 @@ use crate::{Error, ErrorKind, Result};
 
 /// A table as the service describes it.
 #[derive(Debug)]
+#[cfg_attr(not(feature = "tooling"), allow(dead_code))]
 pub(crate) struct LiveTable {
     /// Whether it takes reads and writes.
     pub is_active: bool,
+    /// Whether neither it nor an index is being changed, so that it can take another change.
+    pub is_settled: bool,
+    /// Its ARN and when it was created.
+    pub identity: String,
+    /// As of some hours ago.
+    pub items: u64,
+    /// Its read and write units, unless it is billed per request.
+    provisioned: Option<(i64, i64)>,
     pub keys: LiveKeys,
     pub indexes: Vec<LiveIndex>,
+}
+
+impl LiveTable {
+    pub(crate) fn index(&self, name: &str) -> Option<&LiveIndex> {
+        self.indexes.iter().find(|index| index.name == name)
+    }
 }
 
 /// The name and the type's letter of the partition key, then of any sort key.
 pub(crate) type LiveKeys = Vec<(String, String)>;
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "tooling"), allow(dead_code))]
 pub(crate) struct LiveIndex {
     pub name: String,
+    /// Whether it can be queried.
+    pub is_ready: bool,
     pub scope: Scope,
     pub keys: LiveKeys,
     pub projection: LiveProjection,
@@ -67,6 +85,26 @@ impl Transport {
             Ok(_) | Err(SdkError::ResourceInUseException(_)) => Ok(()),
             Err(error) => Err(failed("CreateTable", name)(error)),
         }
+    }
+
+    /// Starts to build a global index.
+    #[cfg(feature = "tooling")]
+    pub(crate) async fn add_index(&self, name: &str, index: &IndexDesign, live: &LiveTable) -> Result<()> {
+        let request = || {
+            let capacity = live.provisioned.map(|(reads, writes)| {
+                sdk::ProvisionedThroughput::builder().read_capacity_units(reads).write_capacity_units(writes).build()
+            });
+            let create = sdk::CreateGlobalSecondaryIndexAction::builder()
+                .index_name(index.name)
+                .set_key_schema(Some(key_schema(index.keys)?))
+                .projection(projection(index))
+                .set_provisioned_throughput(capacity.transpose()?);
+            let update = sdk::GlobalSecondaryIndexUpdate::builder().create(create.build()?).build();
+            let attributes = index.keys.attributes().map(definition).collect::<Built<_>>()?;
+            let table = self.client.update_table().table_name(name);
+            Built::Ok(table.set_attribute_definitions(Some(attributes)).global_secondary_index_updates(update))
+        };
+        request().map_err(failed("UpdateTable", name))?.send().await.map(drop).map_err(failed("UpdateTable", name))
     }
 
     /// `None` where there is no such table.
@@ -152,22 +190,34 @@ fn live(table: &sdk::TableDescription) -> LiveTable {
     };
     let index = |scope, name: Option<&str>, schema, projection: Option<&sdk::Projection>| LiveIndex {
         name: name.unwrap_or_default().to_owned(),
+        is_ready: true,
         scope,
         keys: keys(schema),
         projection: projection
             .filter(|projection| projection.projection_type != Some(sdk::ProjectionType::All))
             .map(|projection| projection.non_key_attributes().to_vec()),
     };
-    let global = table
-        .global_secondary_indexes()
-        .iter()
-        .map(|one| index(Scope::Global, one.index_name(), one.key_schema(), one.projection()));
+    let global = table.global_secondary_indexes().iter().map(|one| LiveIndex {
+        is_ready: !matches!(one.index_status, Some(sdk::IndexStatus::Creating | sdk::IndexStatus::Deleting)),
+        ..index(Scope::Global, one.index_name(), one.key_schema(), one.projection())
+    });
     let local = table
         .local_secondary_indexes()
         .iter()
         .map(|one| index(Scope::Local, one.index_name(), one.key_schema(), one.projection()));
+    let mut statuses = table.global_secondary_indexes().iter().filter_map(|one| one.index_status());
+    let is_changing = matches!(table.table_status, Some(sdk::TableStatus::Creating | sdk::TableStatus::Updating));
+    let is_per_request = table.billing_mode_summary().and_then(sdk::BillingModeSummary::billing_mode)
+        == Some(&sdk::BillingMode::PayPerRequest);
+    let units =
+        table.provisioned_throughput().and_then(|units| units.read_capacity_units.zip(units.write_capacity_units));
+    let created = table.creation_date_time().map_or(0, aws_smithy_types::DateTime::secs);
     LiveTable {
         is_active: matches!(table.table_status, Some(sdk::TableStatus::Active | sdk::TableStatus::Updating)),
+        is_settled: !is_changing && statuses.all(|status| *status == sdk::IndexStatus::Active),
+        identity: format!("{} created at {created}", table.table_arn().unwrap_or("a table")),
+        items: table.item_count.and_then(|count| count.try_into().ok()).unwrap_or(0),
+        provisioned: units.filter(|(reads, _)| !is_per_request && *reads > 0),
         keys: keys(table.key_schema()),
         indexes: global.chain(local).collect(),
     }

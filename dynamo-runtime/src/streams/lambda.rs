@@ -1,0 +1,22 @@
+//! Records as Lambda delivers them.
+
+use aws_lambda_events::dynamodb::EventRecord;
+
+use super::Event;
+use super::record::Record;
+use crate::{DynamoTable, Result};
+
+impl<T: DynamoTable> Event<T> {
+    /// Decodes one record of a Lambda event. An image that is not the entity that its key says is a
+    /// [`Decode`](crate::ErrorKind::Decode) error.
+    pub fn from_lambda(record: &EventRecord) -> Result<Self> {
+        let record = Record {
+            operation: &record.event_name,
+            identity: record.user_identity.as_ref().map(|who| (who.type_.as_str(), who.principal_id.as_str())),
+            key: record.change.keys.clone().into(),
+            old: record.change.old_image.clone().into(),
+            new: record.change.new_image.clone().into(),
+        };
+        record.decode()
+    }
+}

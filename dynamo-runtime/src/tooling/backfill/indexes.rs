@@ -1,0 +1,57 @@
+//! Adding the global indexes that a table lacks.
+
+use std::time::Duration;
+
+use crate::design::{IndexDesign, Scope};
+use crate::execution::{Handle, schema};
+use crate::transport::LiveTable;
+use crate::{DynamoTable, Result, Table};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+
+/// Adds each global index of the design that the table lacks, and returns their names when all can be queried.
+///
+/// The service builds one index at a time, which can take hours, and only from the keys that items already have.
+/// A [`backfill`](super::backfill) writes those and then calls this. On a table with provisioned capacity, a
+/// new index gets as much as the table has.
+pub async fn add_indexes<T: DynamoTable>(table: &Table<T>) -> Result<Vec<&'static str>> {
+    Box::pin(add(&table.handle)).await
+}
+
+pub(super) async fn add(handle: &Handle) -> Result<Vec<&'static str>> {
+    let (mut added, mut pause) = (Vec::new(), FIRST_PAUSE);
+    loop {
+        let live = handle.live_table().await?;
+        let next = missing(handle, &live)?.into_iter().next();
+        match next {
+            _ if !live.is_settled => {}
+            None => return Ok(added),
+            // The description can lag behind the request.
+            Some(index) if added.contains(&index.name) => {}
+            Some(index) => match handle.transport.add_index(&handle.name, index, &live).await {
+                Ok(()) => {
+                    added.push(index.name);
+                    pause = FIRST_PAUSE;
+                }
+                // Another process may have been first, or an earlier attempt whose reply was lost.
+                Err(_) if handle.live_table().await?.index(index.name).is_some() => {}
+                Err(error) => return Err(error),
+            },
+        }
+        tokio::time::sleep(pause).await;
+        pause = LONGEST_PAUSE.min(pause * 2);
+    }
+}
+
+/// The global indexes to add. Any other difference from the design is an error, since nothing here can mend it.
+pub(super) fn missing(handle: &Handle, live: &LiveTable) -> Result<Vec<&'static IndexDesign>> {
+    let is_missing = |index: &&IndexDesign| index.scope == Scope::Global && live.index(index.name).is_none();
+    let (missing, others): (Vec<_>, Vec<_>) = handle.design.indexes.iter().partition(is_missing);
+    let differences = schema::differences_in(handle.design.primary, others, live);
+    if differences.is_empty() {
+        return Ok(missing);
+    }
+    let advice = "DynamoDB can add a global index, but cannot add a local one or change a key or a projection";
+    Err(handle.mismatch(&format!("{}. {advice}", differences.join("; "))))
+}
