@@ -2,10 +2,14 @@
 //!
 //! `cargo run --example shop`
 
+mod print;
+
 use dynamo_entity::prelude::*;
 use dynamo_entity::{Result, testing};
 use jiff::civil::{Date, date};
 use serde::{Deserialize, Serialize};
+
+use crate::print::{answer, ask};
 
 #[derive(Debug, DynamoTable)]
 #[dynamo(gsi(name = "gsi1"))]
@@ -51,47 +55,49 @@ async fn main() -> Result<()> {
     let shop = testing::table::<Shop>().await?;
     stock(&shop).await?;
 
-    let request = Customer::get("ann");
-    ask("A customer by id", &request.explain());
+    let request = ask!("A customer by id", Customer::get("ann"));
     let ann = request.send(&shop).await?;
     answer(&ann);
     assert_eq!(ann.map(|ann| ann.name).as_deref(), Some("Ann"));
 
-    let request = Customer::by_email("BOB@example.com");
-    ask("A customer by email, in any case", &request.explain());
+    let request = ask!("A customer by email, in any case", Customer::by_email("BOB@example.com"));
     let bob = request.send(&shop).await?;
     answer(&bob);
     assert_eq!(bob.map(|bob| bob.id).as_deref(), Some("bob"));
 
-    let request = Order::query("ann").date_in(date(2026, 10, 1)..=date(2026, 10, 31));
-    ask("A customer's orders in October, the last day included", &request.explain());
+    let request = ask!(
+        "A customer's orders in October, the last day included",
+        Order::query("ann").date_in(date(2026, 10, 1)..=date(2026, 10, 31))
+    );
     let october = request.all(&shop).await?;
     answer(&october);
     assert_eq!(numbers(&october), [2, 3]);
 
-    let request = Order::by_status(Status::Open).filter(|o| o.total.gt(100)).descending();
-    ask("Large open orders, newest first, two to a page", &request.explain());
+    let request = ask!(
+        "Large open orders, newest first, two to a page",
+        Order::by_status(Status::Open).filter(|o| o.total.gt(100)).descending()
+    );
     let first = request.clone().page(&shop, 2).await?;
     let second = request.after(first.next).page(&shop, 2).await?;
     answer(first.items.iter().chain(&second.items));
     assert_eq!((numbers(&first.items), numbers(&second.items), second.next), (vec![4, 3], vec![5], None));
 
-    let request = Order::update("ann", date(2026, 10, 31), 3)
-        .set(|o| o.status, Status::Shipped)
-        .when(|o| o.status.eq(Status::Open))
-        .returning_new();
-    ask("Ship an order; its index key follows", &request.explain());
+    let request = ask!(
+        "Ship an order; its index key follows",
+        Order::update("ann", date(2026, 10, 31), 3)
+            .set(|o| o.status, Status::Shipped)
+            .when(|o| o.status.eq(Status::Open))
+            .returning_new()
+    );
     answer([&request.send(&shop).await?]);
     assert_eq!(numbers(&Order::by_status(Status::Shipped).all(&shop).await?), [1, 3]);
 
-    let request = Account::of(Customer::query("bob"));
-    ask("A customer with their orders, in one query", &request.explain());
+    let request = ask!("A customer with their orders, in one query", Account::of(Customer::query("bob")));
     let account = request.send(&shop).await?;
     answer([&account]);
     assert_eq!((account.customer.is_some(), numbers(&account.orders)), (true, vec![5]));
 
-    let request = Shop::scan();
-    ask("How many entities there are", &request.explain());
+    let request = ask!("How many entities there are", Shop::scan());
     let count = request.count(&shop).await?;
     answer([count]);
     assert_eq!(count, 7);
@@ -119,16 +125,6 @@ async fn stock(shop: &Table<Shop>) -> Result<()> {
         total,
     });
     Batch::write(customers.iter().map(Customer::create)).with_all(orders.iter().map(Order::upsert)).send(shop).await
-}
-
-fn ask(pattern: &str, request: &str) {
-    println!("\n{pattern}\n  {}", request.replace('\n', "\n  "));
-}
-
-fn answer(results: impl IntoIterator<Item: std::fmt::Debug>) {
-    for result in results {
-        println!("  => {result:?}");
-    }
 }
 
 fn numbers(orders: &[Order]) -> Vec<u32> {
