@@ -129,6 +129,14 @@ impl Entity<'_> {
         quote!(__PARTS.#position)
     }
 
+    /// The same for an argument, which is the field's type without its `Option`.
+    fn argument_part(&self, position: usize) -> TokenStream {
+        match fields::argument_of(&self.fields.all[position].syntax.ty, "Option") {
+            Some(inner) => quote!(_d::Probe::<#inner>::PART),
+            None => self.part(position),
+        }
+    }
+
     /// Whether the field's attribute could be a key attribute of these keys.
     fn may_be_key(&self, keys: &Keys, field: usize) -> bool {
         self.role(field) != Some(Role::KeyOnly) && keys.templates().any(|template| template.lone() == Some(field))

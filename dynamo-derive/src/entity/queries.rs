@@ -102,7 +102,7 @@ impl Entity<'_> {
         let slots = keys.sort.iter().flat_map(|sort| sort.slots.iter().take(MOST_PARTS));
         let open: Vec<_> = slots.filter(|slot| !slot.field.is_some_and(|field| keys.partition.has(field))).collect();
         let methods = open.iter().enumerate().filter_map(|(position, slot)| {
-            let (field, part) = (&self.fields.all[slot.field?], self.part(slot.field?));
+            let (field, part) = (&self.fields.all[slot.field?], self.argument_part(slot.field?));
             let (name, ty) = (&field.name, field.inner_type(&self.input.ident));
             let [stage, next, last] = [position, position + 1, open.len()].map(|parts| format_ident!("Stage{parts}"));
             let method = |verb: &str, what: &str, parameter: TokenStream, after: &Ident, call: TokenStream| {

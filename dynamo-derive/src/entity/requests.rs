@@ -87,7 +87,7 @@ impl Entity<'_> {
             }
         });
         let arguments = slots.iter().filter_map(|Slot { field, name, .. }| {
-            let part = self.part((*field)?);
+            let part = self.argument_part((*field)?);
             Some(quote!(_d::argument(#field, #name, #part)))
         });
         Signature { parameters: quote!(#(#parameters),*), arguments: quote!(&[#(#arguments),*]) }
