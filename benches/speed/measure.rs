@@ -130,24 +130,20 @@ impl Trial<'_> {
                 runs.push(Figures { library: *library, time: start.elapsed(), usage: None, traffic });
             }
         }
-        let middle = |mut runs: Vec<Figures>| {
-            runs.sort_by_key(|run| run.time);
-            runs.swap_remove(LONG_RUNS / 2)
-        };
         Ok(runs.into_iter().map(middle).collect())
     }
 
-    /// One call by this crate alone, whose answer is checked.
+    /// This crate alone, under the counting allocator.
     pub fn ours(&self) -> Result<Figures> {
         let ours = self.contenders.iter().find(|(library, _)| *library == Library::Ours).ok_or("no such call")?;
-        self.count(ours)
+        Ok(middle((0..LONG_RUNS).map(|_| self.count(ours)).collect::<Result<_>>()?))
     }
 
     fn count_each(&self) -> Result<Vec<Figures>> {
         self.contenders.iter().map(|contender| self.count(contender)).collect()
     }
 
-    /// One call under the counting allocator.
+    /// One call under the counting allocator, whose answer is checked.
     fn count(&self, (library, contender): &(Library, Box<dyn Contender>)) -> Result<Figures> {
         let (call, mut answer, start) = (self.prepare(&**contender), None, ThreadTime::now());
         let run = || memory::counted(|| answer = Some(self.bench.runtime.block_on(call)));
@@ -191,6 +187,11 @@ fn turn(samples: &mut Vec<Duration>, call: &dyn Fn() -> Result<Duration>) -> Res
     let mut outcome = Ok(());
     memory::uncounted(|| outcome = calls());
     outcome
+}
+
+fn middle(mut runs: Vec<Figures>) -> Figures {
+    runs.sort_by_key(|run| run.time);
+    runs.swap_remove(runs.len() / 2)
 }
 
 fn median(mut samples: Vec<Duration>) -> Duration {

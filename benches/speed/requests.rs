@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::contenders::Result;
 
 /// Members that change neither what is written nor which items are read.
-const INCIDENTAL: [&str; 2] = ["ClientRequestToken", "ReturnValuesOnConditionCheckFailure"];
+const INCIDENTAL: [&str; 3] = ["ClientRequestToken", "ReturnConsumedCapacity", "ReturnValuesOnConditionCheckFailure"];
 
 /// Lists whose order means nothing.
 const UNORDERED: [&str; 2] = ["Keys", "TransactItems"];
@@ -48,7 +48,7 @@ fn is_incidental(name: &str, value: &Value) -> bool {
     match name {
         "ConsistentRead" => value == false,
         "ScanIndexForward" => value == true,
-        "ReturnValues" | "ReturnConsumedCapacity" => value == "NONE",
+        "ReturnValues" => value == "NONE",
         // The stamps of chunks are random, and only this crate has them.
         _ => INCIDENTAL.contains(&name) || name.starts_with("_stamp"),
     }

@@ -17,6 +17,16 @@ pub enum Shop {
     Order(Order),
 }
 
+impl Shop {
+    /// What a scan sums.
+    pub fn total(&self) -> u64 {
+        match self {
+            Self::Customer(_) => 0,
+            Self::Order(order) => order.total,
+        }
+    }
+}
+
 #[derive(Clone, Debug, DynamoEntity, Serialize, Deserialize)]
 #[dynamo(table = Shop, pk = "CUSTOMER#<customer>", sk = "ORDER#<number:07>", constant(entity_type = "order"))]
 #[dynamo(index(by_status, on = "GSI1", pk = "STATUS#<status>", sk = "<placed_at>"))]

@@ -97,9 +97,7 @@ impl Contender for Orders {
             Call::ParallelScan => pending(async {
                 let (mut all, mut sum) = (Shop::scan().segments(SEGMENTS.into()).stream(shop), 0);
                 while let Some(entity) = all.try_next().await? {
-                    if let Shop::Order(order) = entity {
-                        sum += order.total;
-                    }
+                    sum += entity.total();
                 }
                 Ok(sum)
             }),

@@ -159,12 +159,7 @@ impl Orders {
 
     async fn sum_segment(&self, segment: u16) -> Result<u64> {
         let mut sum = 0;
-        let mut take = |entity| {
-            if let Shop::Order(order) = entity {
-                sum += order.total;
-            }
-        };
-        self.scan(Some(segment), &mut take).await?;
+        self.scan(Some(segment), &mut |entity| sum += entity.total()).await?;
         Ok(sum)
     }
 
