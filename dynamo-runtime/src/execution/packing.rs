@@ -12,7 +12,7 @@ use super::batch::{Pace, Progress};
 use super::write::{Manner, commit};
 use crate::design::limits;
 use crate::error::error;
-use crate::requests::{Body, Call, Draft, Halt, Intent, Parameters, Resend, Snapshot, Verb};
+use crate::requests::{Body, Call, Draft, Intent, Parameters, Resend, Snapshot, Verb};
 use crate::transport::Failure;
 use crate::{Error, ErrorKind, Result};
 
@@ -62,11 +62,9 @@ impl Health {
 }
 
 pub(super) async fn write(handle: &Handle, drafts: &[Draft], mut pace: Pace) -> Result<Vec<Fate>> {
-    let (now, nothing) = (handle.transport.now(), Snapshot::default());
+    let now = handle.transport.now();
     for (position, draft) in drafts.iter().enumerate().filter(|(_, draft)| !draft.is_surely_valid()) {
-        if let Err(Halt::Failed(error)) = draft.plan(now, &nothing) {
-            return Err(error.in_request(position));
-        }
+        draft.validate(now).map_err(|error| error.in_request(position))?;
     }
     let (turns, health) = (turns(drafts), Health::default());
     let mut order: Vec<_> = (0..drafts.len()).filter(|position| !turns[*position].is_superseded).collect();

@@ -3,6 +3,7 @@
 use bumpalo::Bump;
 
 use crate::codec::wire::{Attributes, Json, Value};
+use crate::keys::time::Instant;
 use crate::requests::{Cause, Draft, Need, Plan, Snapshot, Target};
 use crate::{Error, Item, Result};
 
@@ -45,10 +46,10 @@ impl Refused {
         matches!(self.cause, Cause::Stale | Cause::Foreign(_))
     }
 
-    pub(super) fn error(&self, draft: &Draft) -> Error {
+    pub(super) fn error(&self, draft: &Draft, now: Instant) -> Error {
         let error = self.cause.error(draft);
-        // A marker is not the entity, and an item that counts as missing has expired.
-        let stored = self.item.clone().filter(|_| self.target != Target::Marker && self.cause != Cause::Missing);
+        let is_live = |item: &Item| !draft.model.is_expired(Attributes::from_sdk(item, &Bump::new()), now);
+        let stored = self.item.clone().filter(|item| self.target != Target::Marker && is_live(item));
         self.source.clone().restated(error.kind(), error.to_string()).with_stored(stored)
     }
 

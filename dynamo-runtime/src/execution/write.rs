@@ -106,7 +106,7 @@ pub(super) async fn commit(handle: &Handle, writes: &[Addressed<'_>], manner: Ma
             let last = Refused::first_final(&refused);
             let waited = last.is_none() && (std::mem::take(&mut is_first_refusal) || backoff.wait().await);
             if let Some(one) = last.or(refused.first()).filter(|_| !waited) {
-                return Err(numbered(one.position, one.error(writes[one.position].1)));
+                return Err(numbered(one.position, one.error(writes[one.position].1, now)));
             }
             // Backwards, so that a new head also forgets which markers of the old one were foreign.
             let learn = |one: &Refused| one.learn(&mut snapshots[one.position], backoff.is_fresh());

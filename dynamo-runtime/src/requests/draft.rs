@@ -5,6 +5,7 @@ use bumpalo::Bump;
 use crate::Result;
 use crate::codec::wire::Json;
 use crate::codec::{Entity, Found, Image, Model};
+use crate::design::Field;
 use crate::expressions::{Action, Expr, Route, Step};
 use crate::keys::PrimaryKey;
 
@@ -14,8 +15,8 @@ pub struct Draft {
     pub(crate) model: &'static Model,
     pub(crate) key: PrimaryKey,
     pub(crate) intent: Intent,
-    /// Each updated field below the head's own that has an older name, and the route by that name.
-    pub(crate) aliases: Vec<(Route, Route)>,
+    /// The fields of chunks and of nested documents that actions end in. Only a typed path knows these.
+    pub(crate) inner_fields: Vec<(Route, &'static Field)>,
     pub(crate) condition: Option<Box<Expr>>,
     pub(crate) version: Option<Box<str>>,
     pub(crate) returning: Option<Returning>,
@@ -55,8 +56,8 @@ pub(crate) struct Start {
 
 impl Draft {
     pub(super) fn new(model: &'static Model, key: PrimaryKey, intent: Intent) -> Self {
-        let aliases = Vec::new();
-        Self { model, key, intent, aliases, condition: None, version: None, returning: None, exactly_once: false }
+        let inner_fields = Vec::new();
+        Self { model, key, intent, inner_fields, condition: None, version: None, returning: None, exactly_once: false }
     }
 
     pub(super) fn put<E: Entity>(entity: &E, mode: Mode) -> Result<Self> {
@@ -93,6 +94,13 @@ impl Draft {
     pub(crate) fn is_surely_valid(&self) -> bool {
         let is_small = |image: &Image| image.rest.is_none() && image.head.len() < crate::design::limits::ITEM_BYTES / 8;
         self.is_plain() && if let Intent::Put(_, image) = &self.intent { is_small(image) } else { true }
+    }
+
+    /// The field that an action's route ends in, unless that is an element or an entry.
+    pub(super) fn field_at(&self, route: &Route) -> Option<&'static Field> {
+        let inner = self.inner_fields.iter().find(|(at, _)| at == route).map(|(_, field)| *field);
+        let own = route.field.filter(|_| route.chunk.is_none() && route.steps.len() == 1);
+        inner.or(own.map(|field| self.model.field(field)))
     }
 
     /// The entity and its key, for a message.

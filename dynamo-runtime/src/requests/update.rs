@@ -11,9 +11,7 @@ use crate::codec::{Entity, Image, Storage};
 use crate::design::{Form, KeyType};
 use crate::error::error;
 use crate::expressions::roles::{Removable, Testable, Writable, Writing};
-use crate::expressions::{
-    Action, Arg, Change, DynamoDocument, List, Located, Numeric, Path, Route, Set, Step, with_paths,
-};
+use crate::expressions::{Action, Arg, Change, DynamoDocument, List, Located, Numeric, Path, Set, with_paths};
 
 /// A change to some fields of a stored entity. It never creates one, unless [`or_create`](Self::or_create) says so.
 ///
@@ -154,23 +152,13 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
             let action = with_paths::<E, _, _>(|paths| {
                 let path = path(paths);
                 let at = path.locate()?;
-                draft.aliases.extend(inner_aliases(&at));
+                let is_inner = !at.route.steps.is_empty() && (!at.is_top || at.route.chunk.is_some());
+                draft.inner_fields.extend(at.last.filter(|_| is_inner).map(|field| (at.route.clone(), field)));
                 Ok(change(&at, path)?.map(|change| Action { route: at.route, change }))
             });
             action.and_then(|action| action.map_or(Ok(()), |action| push(draft, action)))
         })
     }
-}
-
-/// The design has the aliases of the entity's own fields. Those of deeper ones are known only from the path.
-fn inner_aliases(at: &Located) -> impl Iterator<Item = (Route, Route)> {
-    let is_inner = !at.route.steps.is_empty() && (!at.is_top || at.route.chunk.is_some());
-    at.last.filter(|_| is_inner).into_iter().flat_map(|field| field.aliases).map(|alias| {
-        let mut older = at.route.clone();
-        older.steps.pop();
-        older.steps.push(Step::Name((*alias).into()));
-        (at.route.clone(), older)
-    })
 }
 
 fn push(draft: &mut super::Draft, action: Action) -> Result<()> {

@@ -3,9 +3,14 @@
 //! serde refuses an item that has a field under two names, so a write to the field removes the others.
 //! An action that builds on the stored value must not miss one that is under an older name.
 
+use bumpalo::Bump;
+
 use super::inputs::given;
 use super::{Cause, Planned, Planner, Target};
-use crate::expressions::{Action, Change, Expr, Route};
+use crate::Result;
+use crate::codec::wire::{Attributes, Json};
+use crate::expressions::{Action, Change, Expr, Route, Step};
+use crate::requests::Draft;
 
 impl Planner<'_, '_> {
     /// For one of the head's fields, whose actions DynamoDB carries out.
@@ -30,20 +35,42 @@ impl Planner<'_, '_> {
 
     /// For a field of a chunk or of a nested document. Returns the action that is left to do.
     pub(super) fn leave_inner_aliases(&mut self, target: Target, mut action: Action) -> Planned<Action> {
-        let (draft, route) = (self.draft, action.route.clone());
-        for (_, alias) in draft.aliases.iter().filter(|(of, _)| *of == route) {
-            if !matches!(action.change, Change::Set(_)) {
+        let route = action.route.clone();
+        for (_, alias) in self.draft.inner_aliases().filter(|(of, _)| **of == route) {
+            if !matches!(action.change, Change::Set(_) | Change::Copy(_)) {
                 if !self.has_read(target.need()) || alias.find(self.item(target)?).is_none() {
-                    self.guard(target, Cause::Stale, Expr::missing(alias.clone()))?;
+                    self.guard(target, Cause::Stale, Expr::missing(alias))?;
                     continue;
                 }
                 let item = self.item(target)?;
-                let source = if let Change::Copy(from) = &action.change { from } else { alias };
-                self.pin(target, item, source.clone())?;
+                self.pin(target, item, alias.clone())?;
                 action.change = Change::Set(self.result(&Action { route: alias.clone(), ..action.clone() }, item)?);
             }
-            self.step(target)?.act(Action::set(alias.clone(), None));
+            self.step(target)?.act(Action::set(alias, None));
         }
         Ok(action)
+    }
+
+    /// The head, with each nested value that an action ends in under its current name.
+    pub(super) fn without_inner_aliases<'a>(&self, head: Attributes<'a>, arena: &'a Bump) -> Result<Attributes<'a>> {
+        let moves =
+            self.draft.inner_aliases().filter(|(route, _)| route.chunk.is_none()).filter_map(|(route, alias)| {
+                Some([Action::set(route.clone(), Some(Json::of(alias.find(head)?))), Action::set(alias, None)])
+            });
+        Action::apply(&moves.flatten().collect::<Vec<_>>(), head, arena)
+    }
+}
+
+impl Draft {
+    /// The route of each inner field that has an older name, and the route by that name.
+    fn inner_aliases(&self) -> impl Iterator<Item = (&Route, Route)> {
+        self.inner_fields.iter().flat_map(|(route, field)| {
+            field.aliases.iter().map(move |alias| {
+                let mut older = route.clone();
+                older.steps.pop();
+                older.steps.push(Step::Name((*alias).into()));
+                (route, older)
+            })
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! What a field will hold after an update: from the update, from the primary key, or from a read.
 
-use super::{Need, Planned, Planner, Target};
+use super::{Cause, Need, Planned, Planner, Target};
 use crate::Result;
 use crate::codec::wire::{Attributes, Json, Value};
 use crate::codec::{Found, PartTexts, Storage, key_part};
@@ -66,9 +66,34 @@ impl<'s> Planner<'_, 's> {
         let name = model.field(field).attribute;
         let others = found.head.0.iter().copied().filter(|(other, _)| *other != name);
         let item: Vec<_> = others.chain(stored.map(|value| (name, value))).collect();
-        let after = Action::apply(&own, Attributes(arena.alloc_slice_copy(&item)), arena)
-            .map_err(|error| self.refused(error))?;
+        let item = self.without_inner_aliases(Attributes(arena.alloc_slice_copy(&item)), arena)?;
+        let set = |action: &Action| Ok(Action::set(action.route.clone(), self.result(action, item)?));
+        let sets = own.iter().map(set).collect::<Planned<Vec<_>>>()?;
+        let after = Action::apply(&sets, item, arena).map_err(|error| self.refused(error))?;
         Ok(after.get(name))
+    }
+
+    /// The value that an action leaves at its route, in a form that DynamoDB takes and that decodes.
+    pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
+        let (route, is_top) = (&action.route, action.route.steps.len() == 1);
+        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?;
+        Ok(match (&action.change, value) {
+            // A list that stood in for the set may have had a member twice.
+            (_, Some(Value::Set(kind, members))) => {
+                let mut members = members.to_vec();
+                members.sort_unstable_by(Value::member_order);
+                members.dedup_by(|a, b| a.equals(*b));
+                Some(Json::of(Value::Set(kind, &members)))
+            }
+            // A set cannot be empty, and only at the top level does a missing one read as empty.
+            (Change::RemoveMembers(_), None) if !is_top => Some(Json::of(Value::List(&[]))),
+            (Change::Copy(_), None) => match self.draft.field_at(route) {
+                Some(field) if is_top && field.leaves_out() => None,
+                Some(field) if field.optional => Some(Json::of(Value::Null)),
+                _ => return Err(Cause::NoPlace(route.to_string()).error(self.draft).into()),
+            },
+            (_, value) => value.map(Json::of),
+        })
     }
 
     /// The field's canonical text after the update, as far as `slot` needs it.

@@ -85,6 +85,18 @@ impl Draft {
         Ok(Plan { steps: planner.steps, outcome })
     }
 
+    /// Fails where the write cannot succeed, whatever is stored.
+    pub(crate) fn validate(&self, now: Instant) -> Result<()> {
+        let planned = match self.plan(now, &Snapshot::default()) {
+            // What a put writes does not depend on what it overwrites.
+            Err(Halt::Read(_)) if matches!(self.intent, Intent::Put(..)) => {
+                self.plan(now, &Snapshot::of(None, Need::Whole))
+            }
+            planned => planned,
+        };
+        if let Err(Halt::Failed(error)) = planned { Err(error) } else { Ok(()) }
+    }
+
     /// Whether sending it again cannot apply it twice. A version check sees to that by itself.
     pub(crate) fn is_idempotent(&self) -> bool {
         let repeats = match &self.intent {

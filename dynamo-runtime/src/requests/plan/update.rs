@@ -3,7 +3,7 @@
 use super::inputs::{changes, on};
 use super::{Cause, Need, Planned, Planner, Target};
 use crate::codec::Storage;
-use crate::codec::wire::{Attributes, Json, Value};
+use crate::codec::wire::Json;
 use crate::design::{KeyType, Shape};
 use crate::expressions::{Action, Change, Expr, Route};
 
@@ -118,22 +118,9 @@ impl Planner<'_, '_> {
         let value = self.result(&action, item)?;
         if let Change::Copy(from) = action.change {
             self.pin(target, item, from)?;
-            let field = action.route.field.map(|field| self.model.field(field));
-            if value.is_none() && (action.route.steps.len() > 1 || !field.is_some_and(crate::design::Field::leaves_out))
-            {
-                return Err(Cause::NoPlace(action.route.to_string()).error(self.draft).into());
-            }
         }
         self.pin(target, item, action.route.clone())?;
         self.step(target)?.act(Action::set(action.route, value));
         Ok(())
-    }
-
-    /// The value that an action leaves at its route.
-    pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
-        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?;
-        // A set cannot be empty, and only at the top level does a missing one read as empty.
-        let is_inner_set = matches!(action.change, Change::RemoveMembers(_)) && action.route.steps.len() > 1;
-        Ok(value.or(is_inner_set.then_some(Value::List(&[]))).map(Json::of))
     }
 }
