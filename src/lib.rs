@@ -9,6 +9,8 @@ macro_rules! pages {
 }
 
 pages! {
+    deploying: "../docs/deploying.md",
+    operating: "../docs/operating.md",
     keys: "../docs/keys.md",
     reading: "../docs/reading.md",
     readme: "../README.md",}

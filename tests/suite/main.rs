@@ -6,5 +6,6 @@ mod codec;
 mod collisions;
 mod conditions;
 mod keys;
+mod operating;
 mod reading;
 mod support;

@@ -1,5 +1,7 @@
 //! The calls that create, describe and change tables.
 
+use std::collections::BTreeSet;
+
 use aws_sdk_dynamodb::Error as SdkError;
 use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::types as sdk;
@@ -54,13 +56,9 @@ impl Transport {
     /// Starts to create the table, billed per request. One that exists is left as it is.
     pub(crate) async fn create_table(&self, name: &str, design: &TableDesign) -> Result<()> {
         let request = || {
-            let mut attributes: Vec<_> = design.key_attributes().collect();
-            attributes.sort_by_key(|attribute| attribute.name);
-            attributes.dedup();
             let table = self.client.create_table().table_name(name).billing_mode(sdk::BillingMode::PayPerRequest);
             let table = table.set_key_schema(Some(key_schema(design.primary)?));
-            let table =
-                table.set_attribute_definitions(Some(attributes.into_iter().map(definition).collect::<Built<_>>()?));
+            let table = table.set_attribute_definitions(Some(definitions(design.key_attributes().map(typed))?));
             design.indexes.iter().try_fold(table, |table, index| {
                 let (keys, projection) = (Some(key_schema(index.keys)?), projection(index));
                 Built::Ok(match index.scope {
@@ -100,7 +98,11 @@ impl Transport {
                 .projection(projection(index))
                 .set_provisioned_throughput(capacity.transpose()?);
             let update = sdk::GlobalSecondaryIndexUpdate::builder().create(create.build()?).build();
-            let attributes = index.keys.attributes().map(definition).collect::<Built<_>>()?;
+            // The service adds these to the definitions that it has, but moto replaces those.
+            let in_use = live.keys.iter().chain(live.indexes.iter().flat_map(|index| &index.keys));
+            let attributes = definitions(
+                in_use.map(|(name, letter)| (name.as_str(), letter.as_str())).chain(index.keys.attributes().map(typed)),
+            )?;
             let table = self.client.update_table().table_name(name);
             Built::Ok(table.set_attribute_definitions(Some(attributes)).global_secondary_index_updates(update))
         };
@@ -148,11 +150,16 @@ fn failed<E: Into<SdkError>>(operation: &str, table: &str) -> impl FnOnce(E) -> 
     move |error| explained(ErrorKind::Service, &format!("{operation} of `{table}`"), error.into())
 }
 
-fn definition(attribute: KeyAttribute) -> Built<sdk::AttributeDefinition> {
-    sdk::AttributeDefinition::builder()
-        .attribute_name(attribute.name)
-        .attribute_type(attribute.kind.letter().into())
-        .build()
+fn typed<'a>(attribute: KeyAttribute) -> (&'a str, &'a str) {
+    (attribute.name, attribute.kind.letter())
+}
+
+/// Takes names with their types' letters, and defines each once.
+fn definitions<'a>(attributes: impl Iterator<Item = (&'a str, &'a str)>) -> Built<Vec<sdk::AttributeDefinition>> {
+    let define = |(name, letter): (&str, &str)| {
+        sdk::AttributeDefinition::builder().attribute_name(name).attribute_type(letter.into()).build()
+    };
+    attributes.collect::<BTreeSet<_>>().into_iter().map(define).collect()
 }
 
 fn key_schema(keys: KeySchema) -> Built<Vec<sdk::KeySchemaElement>> {

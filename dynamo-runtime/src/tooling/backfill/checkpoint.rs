@@ -172,6 +172,8 @@ fn fingerprint(models: &[fn() -> &'static Model]) -> String {
         }
         for index in design.indexes {
             words.push(index.on);
+            // The spacing of a rule is the compiler's.
+            text.extend(index.rule_source.split_whitespace());
             fields.extend(index.rule.unwrap_or_default());
         }
         words
