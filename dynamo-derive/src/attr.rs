@@ -15,6 +15,7 @@ pub struct Entry {
     pub value: Value,
 }
 
+#[derive(Clone)]
 pub enum Name {
     Word(Ident),
     Text(LitStr),
@@ -28,8 +29,11 @@ pub enum Value {
 
 impl Parse for Entry {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let name =
-            if input.peek(LitStr) { Name::Text(input.parse()?) } else { Name::Word(input.call(Ident::parse_any)?) };
+        let name = if input.peek(LitStr) {
+            Name::Text(input.parse()?)
+        } else {
+            Name::Word(input.call(Ident::parse_any).map_err(|_| input.error("expected the name of an attribute"))?)
+        };
         let value = if input.parse::<Option<Token![=]>>()?.is_some() {
             Value::Expr(Box::new(ungrouped(input.parse()?)))
         } else if input.peek(syn::token::Paren) {
@@ -55,15 +59,6 @@ impl Parse for Entry {
 /// `macro_rules!` wraps what it substitutes.
 fn ungrouped(expr: Expr) -> Expr {
     if let Expr::Group(group) = expr { ungrouped(*group.expr) } else { expr }
-}
-
-impl Clone for Name {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Word(word) => Self::Word(word.clone()),
-            Self::Text(text) => Self::Text(text.clone()),
-        }
-    }
 }
 
 impl Name {
@@ -142,9 +137,23 @@ impl Entries {
     /// Those of every `#[dynamo(..)]` among the attributes.
     pub fn of(attributes: &[Attribute], known: &[&'static str], place: &str, errors: &mut Errors) -> Self {
         let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("dynamo"));
-        let parsed = lists
-            .filter_map(|list| errors.take(list.parse_args_with(Punctuated::<Entry, Token![,]>::parse_terminated)));
-        let entries = parsed.flatten().collect();
+        let mut entries = Vec::new();
+        for list in lists {
+            // What comes before a mistake is kept, so that less follows from it.
+            let parsed = list.parse_args_with(|input: ParseStream<'_>| {
+                while !input.is_empty() {
+                    entries.push(input.parse()?);
+                    if !input.is_empty() {
+                        input.parse::<Token![,]>()?;
+                    }
+                }
+                Ok(())
+            });
+            if let Err(error) = parsed {
+                let help = "write `#[dynamo(name, name = value, name(..))]`, with a comma between entries";
+                errors.fix(Ident::new("here", error.span()), error, help);
+            }
+        }
         Self::new(entries, known, place, errors)
     }
 

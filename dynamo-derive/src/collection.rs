@@ -1,14 +1,14 @@
 //! `#[derive(DynamoCollection)]`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens as _, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::DeriveInput;
 use syn::ext::IdentExt as _;
 use syn::spanned::Spanned as _;
 
 use crate::attr::Entries;
 use crate::errors::Errors;
-use crate::fields::{self, argument_of};
+use crate::fields::{self, argument_of, spelling};
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let (owner, mut entries) = (&input.ident, Entries::of(&input.attrs, &["on", "crate"], "a collection", errors));
@@ -21,12 +21,12 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let on = on.map(|on| on.value()).unwrap_or_default();
     let entities: Vec<_> =
         members.iter().map(|member| quote_spanned!(member.span()=> <#member as _d::DynamoProjection>::Of)).collect();
-    let (first, idents, positions) =
-        (&entities[0], fields.iter().map(|field| &field.ident).collect::<Vec<_>>(), 0..fields.len());
+    let (first, idents, positions): (_, Vec<_>, Vec<_>) =
+        (&entities[0], fields.iter().map(|field| &field.ident).collect(), (0..fields.len()).collect());
     let checks = members.iter().zip(&entities).enumerate().map(|(position, (member, entity))| {
         quote_spanned! {member.span()=>
             const _: () = {
-                _d::neighbours::<#entity, __Table>();
+                _d::belongs::<#entity, __Table>();
                 _d::check::collection(#name, #index, __MEMBERS, #position);
             };
         }
@@ -35,7 +35,10 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
         type __Table = <#first as _d::Entity>::Table;
         const __MEMBERS: &[&_d::EntityDesign] = &[#(<#entities as _d::Entity>::DESIGN),*];
         #(#checks)*
-        #(impl _d::shape::Has<#entities> for #owner {})*
+        #(
+            #[diagnostic::do_not_recommend]
+            impl _d::shape::Has<#entities, [(); #positions]> for #owner {}
+        )*
 
         impl _d::DynamoCollection for #owner {
             type Table = __Table;
@@ -66,17 +69,16 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
 fn members<'a>(input: &DeriveInput, fields: &[&'a syn::Field], errors: &mut Errors) -> Option<Vec<&'a syn::Type>> {
     let mut members: Vec<&syn::Type> = Vec::new();
     for syn::Field { ty, .. } in fields {
-        let spelled = |ty: &syn::Type| ty.to_token_stream().to_string();
         match argument_of(ty, "Vec").or_else(|| argument_of(ty, "Option")) {
             None => errors.fix(
                 ty,
                 "a partition may lack this member, or have several",
-                format_args!("write `Option<{0}>` or `Vec<{0}>`", spelled(ty)),
+                format_args!("write `Option<{0}>` or `Vec<{0}>`", spelling(ty)),
             ),
-            Some(member) if members.iter().any(|earlier| spelled(earlier) == spelled(member)) => {
+            Some(member) if members.iter().any(|earlier| spelling(earlier) == spelling(member)) => {
                 errors.fix(
                     member,
-                    format_args!("`{}` is in the collection twice, and the second would stay empty", spelled(member)),
+                    format_args!("`{}` is in the collection twice, and the second would stay empty", spelling(member)),
                     "keep one field for it",
                 );
             }

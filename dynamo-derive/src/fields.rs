@@ -132,6 +132,15 @@ impl<'a> Fields<'a> {
             );
             return None;
         }
+        if name.is_empty() {
+            errors.fix(place, "a part names no field", "write `<field>`; for the characters themselves write `<<>>`");
+            return None;
+        }
+        if let Some((outer, _)) = name.split_once('.').filter(|(outer, _)| position(outer).is_some()) {
+            let message = format!("`{name}` is inside the field `{outer}`, which can be written without the key");
+            errors.fix(place, message, format_args!("make the value a field of `{owner}` itself"));
+            return None;
+        }
         let renamed = self.all.iter().position(|field| field.attribute == name);
         let help = renamed.map_or_else(
             || suggestion(name, &names, "fields"),

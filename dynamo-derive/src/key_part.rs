@@ -80,11 +80,13 @@ fn newtype(input: &DeriveInput, fields: &[Field<'_>], is_converted: bool, errors
     let [Field { member, ty, attrs, .. }] = values[..] else {
         return not_a_part(input, errors);
     };
+    let ty = crate::located(ty, ty.span());
     let (inner, markers) =
         (quote_spanned!(ty.span()=> <#ty as _d::KeyPart>), markers.iter().map(|marker| &marker.member));
     let form =
         if is_converted || attrs.serialize_with().is_some() { quote!(_d::Form::Plain) } else { quote!(#inner::FORM) };
-    Some(quote! {
+    // With one span throughout, a type that is no part is reported once.
+    Some(quote_spanned! {ty.span()=>
         type Kind = #inner::Kind;
         const SHAPE: _d::Shape = #inner::SHAPE;
         const FORM: _d::Form = #form;

@@ -14,8 +14,8 @@ mod projection;
 mod table;
 mod template;
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::DeriveInput;
 
 use crate::errors::Errors;
@@ -150,6 +150,15 @@ fn scoped(runtime: &TokenStream, items: &TokenStream) -> TokenStream {
             #items
         };
     }
+}
+
+/// The same tokens, which the compiler's errors take to be at `span`.
+fn located(tokens: &impl ToTokens, span: Span) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.to_token_stream().into_iter().map(moved).collect()
 }
 
 fn option(value: Option<TokenStream>) -> TokenStream {

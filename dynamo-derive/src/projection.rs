@@ -1,10 +1,9 @@
 //! `#[derive(DynamoProjection)]`. Its fields are read as the entity stores them, so it needs no serde.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::DeriveInput;
 use syn::ext::IdentExt as _;
-use syn::spanned::Spanned as _;
 
 use crate::attr::Entries;
 use crate::errors::Errors;
@@ -22,8 +21,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     let idents: Vec<_> = fields.iter().filter_map(|field| field.ident.as_ref()).collect();
     let names = idents.iter().map(|ident| ident.unraw().to_string());
     let values = idents.iter().zip(&fields).map(|(ident, syn::Field { ty, .. })| {
-        let (path, found) = (quote!(__paths.#ident), quote!(__found));
-        quote_spanned!(ty.span()=> #ident: _d::projected::<_, #ty, _, _>(#path, #found)?)
+        quote!(#ident: _d::Projecting(__paths.#ident.read(__found)?).into_field::<#ty>())
     });
     let items = quote! {
         impl _d::Readable for #owner {

@@ -60,6 +60,13 @@ impl Template {
                 "use punctuation, such as `#`",
             );
         }
+        for field in fields.all.iter().filter(|field| text.contains(&format!("{{{}}}", field.name))) {
+            errors.fix(
+                &template.source,
+                format_args!("`{{{}}}` would be stored as it is spelled, so all items would share it", field.name),
+                format_args!("a part is written `<{}>`", field.name),
+            );
+        }
         let mut rest = text.as_str();
         while let Some(first) = rest.chars().next() {
             rest = &rest[first.len_utf8()..];

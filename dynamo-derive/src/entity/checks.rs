@@ -39,7 +39,7 @@ impl Entity<'_> {
             let (fields, check) = (fields_of(Some(&unique.key)), call(unique.key.source.span(), "unique", position));
             groups.push(quote!(#fields #check));
         }
-        groups.push(unmarked.into_iter().map(field).collect());
+        groups.push(unmarked.into_iter().map(|at| call(self.fields.all[at].ident.span(), "names", at)).collect());
         groups.extend(self.chunks.iter().zip(0..).map(|(chunk, at)| call(chunk.sort.source.span(), "chunk", at)));
         groups.extend(self.constants.iter().zip(0..).map(|((name, _), at)| call(name.span(), "constant", at)));
         groups.iter().filter(|group| !group.is_empty()).map(|group| quote!(const _: () = { #group };)).collect()

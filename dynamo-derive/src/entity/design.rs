@@ -104,13 +104,12 @@ impl Entity<'_> {
     fn constant(&self, is_valid: bool) -> TokenStream {
         let owner = &self.input.ident;
         let (name, doc) = (owner.unraw().to_string(), attr::doc(&self.input.attrs));
-        let position_of = |entity: TokenStream| match &self.home {
-            Home::Table(table) => quote_spanned!(table.span()=> <#table as _d::Lists<#entity>>::POSITION),
-            Home::Own(_) => quote!(0),
-        };
-        let (position, shadows) =
-            (position_of(quote!(#owner)), self.shadows.iter().map(|other| position_of(quote!(#other))));
         let (table, primary) = (self.table(), self.primary.expand());
+        let shadows = self.shadows.iter().filter(|_| is_valid).map(|other| {
+            // The compiler blames the table's name, so it stands where the other entity's does.
+            let table = crate::located(&table, other.span());
+            quote_spanned!(other.span()=> <#table as _d::Lists<#other>>::POSITION)
+        });
         let indexes = self.indexes.iter().map(|Index { accessor, on, keys, inherits_partition, rule, .. }| {
             let (accessor, keys) = (accessor.unraw().to_string(), keys.expand());
             let source = rule.as_ref().map(|rule| rule.closure.to_token_stream().to_string()).unwrap_or_default();
@@ -152,8 +151,8 @@ impl Entity<'_> {
             list("shadows", shadows),
         ];
         quote! {{
-            let (__table, __fields) = (<#table as _d::TableModel>::TABLE, __FIELDS);
-            &_d::EntityDesign { #primary #(#lists)* .._d::entity(#name, #doc, __table, #position, __fields) }
+            let (__table, __fields) = (_d::table::<#owner>(), __FIELDS);
+            &_d::EntityDesign { #primary #(#lists)* .._d::entity::<#owner>(#name, #doc, __fields) }
         }}
     }
 
@@ -164,7 +163,12 @@ impl Entity<'_> {
             impl _d::TableModel for #owner {
                 const TABLE: &'static _d::TableDesign = #design;
                 const ENTITIES: &'static [&'static _d::EntityDesign] = &[__DESIGN];
-                const MODELS: &'static [fn() -> &'static _d::Model] = &[<Self as _d::Entity>::model];
+                const MODELS: &'static [fn() -> &'static _d::Model] = &[<Self as _d::Lists<Self>>::MODEL];
+            }
+
+            impl _d::Lists<Self> for #owner {
+                type Entity = Self;
+                const POSITION: _d::usize = 0;
             }
         })
     }

@@ -82,6 +82,10 @@ struct Unique {
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     fields::is_concrete(input, "DynamoEntity", errors).then_some(())?;
+    // No serde derive takes a union either, so what is emitted for it would fail too.
+    if matches!(input.data, syn::Data::Union(_)) {
+        return fields::named(input, "DynamoEntity", errors).and(None);
+    }
     let entity = Entity::parse(input, errors);
     entity.validate(errors);
     // An entity with mistakes is still emitted, so that its uses report nothing more.

@@ -62,7 +62,12 @@ impl<'a> Entity<'a> {
 
     fn parse_role(&mut self, field: usize, errors: &mut Errors) -> Option<(Role, Name)> {
         let known = [&ROLES.map(|(name, _)| name)[..], &["chunk", "unversioned"]].concat();
-        let mut entries = Entries::of(&self.fields.all[field].syntax.attrs, &known, "an entity's field", errors);
+        let mut entries = Entries::of(
+            &self.fields.all[field].syntax.attrs,
+            &known,
+            "a field (keys and indexes go on the struct)",
+            errors,
+        );
         let mut roles: Vec<_> =
             ROLES.iter().filter_map(|(name, role)| Some((*role, entries.one(name, errors)?))).collect();
         for (_, entry) in &roles {

@@ -20,7 +20,7 @@ pub(super) fn access(number: usize) -> TokenStream {
 impl Entity<'_> {
     /// The functions for the entity's own `impl`, and the items that they need.
     pub(super) fn expand_queries(&self) -> (TokenStream, TokenStream) {
-        let (owner, vis, table) = (&self.input.ident, &self.input.vis, self.table());
+        let (owner, vis) = (&self.input.ident, &self.input.vis);
         let (query, doc) =
             (format_ident!("{}_query", owner.unraw()), format!("A query of `{owner}`: see `ReadRequest` and `Fetch`."));
         let (functions, selections): (TokenStream, TokenStream) =
@@ -44,7 +44,7 @@ impl Entity<'_> {
 
             impl<__A: _d::access::Returns, __S> _d::ReadRequest for #query<__A, __S> {
                 type Item = __A::Item;
-                type Table = #table;
+                type Table = __A::Table;
                 type Entity = #owner;
                 type Access = __A;
                 type Stage = __S;
@@ -68,7 +68,7 @@ impl Entity<'_> {
     }
 
     fn accessor(&self, query: &Ident, number: usize, keys: &Keys) -> (TokenStream, TokenStream) {
-        let (owner, table, access) = (&self.input.ident, self.table(), access(number));
+        let (owner, access) = (&self.input.ident, access(number));
         let index = number.checked_sub(1).map(|index| &self.indexes[index]);
         if index.is_some_and(|index| !self.is_free(&index.accessor)) {
             return Default::default();
@@ -78,7 +78,7 @@ impl Entity<'_> {
             None => (format_ident!("query"), quote!(_d::ViaTable<#owner>), "the table".to_owned()),
             Some(Index { accessor, on, .. }) => {
                 let nth = (0..number).fold(quote!(_d::Primary), |earlier, _| quote!(_d::After<#earlier>));
-                let via = quote!(_d::Via<#nth, #item, { <#table as _d::TableModel>::TABLE.index_number(#on) }>);
+                let via = quote!(_d::Via<#nth, #item, { _d::table::<#owner>().index_number(#on) }>);
                 (accessor.clone(), via, format!("the index `{}`", on.value()))
             }
         };

@@ -5,6 +5,7 @@ use syn::ext::IdentExt as _;
 
 use super::{Entity, Home, Role};
 use crate::errors::Errors;
+use crate::template::Template;
 
 /// The functions that every entity has.
 const TAKEN: [&str; 14] = [
@@ -63,6 +64,14 @@ impl Entity<'_> {
                 );
             }
         }
+        let is_literal = |key: &&Template| key.slots.is_empty() && !key.source.value().is_empty();
+        for key in self.uniques.iter().map(|unique| &unique.key).filter(is_literal) {
+            errors.fix(
+                &key.source,
+                format_args!("this key has no part, so only one `{}` could ever be stored", self.input.ident),
+                "add the field that must be unique, as in \"EMAIL#<email>\"",
+            );
+        }
         if let (Home::Own(_), Some(other)) = (&self.home, self.shadows.first()) {
             errors.fix(
                 other,
@@ -110,12 +119,12 @@ impl Entity<'_> {
             )),
             Some(role) if (role.is_managed() || role == Role::Ttl) && usage == Use::PrimaryKey => Some((
                 format!(
-                    "`{name}` is `{word}`, which the crate writes, and a primary key is the caller's and never changes"
+                    "`{name}` is marked `{word}`, so the crate writes it, but a primary key is the caller's and never changes"
                 ),
                 "put it in an index instead, or drop the marker and set the field yourself",
             )),
             Some(role) if role.is_managed() && usage != Use::IndexKey => Some((
-                format!("`{name}` is `{word}`, which has no value until the write is sent"),
+                format!("`{name}` is marked `{word}`, so it has no value until the write is sent"),
                 "use a field that you set yourself",
             )),
             _ => None,

@@ -3,7 +3,7 @@
 pub mod schema;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens as _, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt as _;
 use syn::spanned::Spanned as _;
 use syn::{DeriveInput, Ident, Type};
@@ -11,7 +11,7 @@ use syn::{DeriveInput, Ident, Type};
 use self::schema::Schema;
 use crate::attr::{self, Entries};
 use crate::errors::Errors;
-use crate::fields::{self, argument_of};
+use crate::fields::{self, argument_of, spelling};
 
 #[derive(Default)]
 struct Variants<'a> {
@@ -19,6 +19,8 @@ struct Variants<'a> {
     entities: Vec<(&'a Ident, &'a Type)>,
     is_boxed: Vec<bool>,
     other: Option<(&'a Ident, &'a Type)>,
+    /// Whether a reported mistake hides some entity.
+    is_partial: bool,
 }
 
 pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
@@ -35,7 +37,7 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Variants<'a> {
     let syn::Data::Enum(data) = &input.data else {
         let help = "list the entities, as in `enum Shop { Order(Order) }`; a struct that is its own table derives `DynamoEntity` alone";
         errors.fix(&input.ident, "`DynamoTable` needs an enum", help);
-        return variants;
+        return Variants { is_partial: true, ..variants };
     };
     for variant in &data.variants {
         let other = Entries::of(&variant.attrs, &["other"], "a table's variant", errors).one("other", errors);
@@ -49,20 +51,20 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Variants<'a> {
                     "a table's variant holds one entity, or a raw item where it is marked `other`",
                     format_args!("write `{ident}({held})`"),
                 );
+                variants.is_partial = true;
                 continue;
             }
         };
         let entity = argument_of(ty, "Box").unwrap_or(ty);
-        let spelled = |ty: &Type| ty.to_token_stream().to_string();
         if let Some(other) = other {
             other.flag(errors);
             if variants.other.replace((ident, ty)).is_some() {
                 errors.fix(&other.name, "a table has one `other` variant", "keep one");
             }
-        } else if variants.entities.iter().any(|(_, earlier)| spelled(earlier) == spelled(entity)) {
+        } else if variants.entities.iter().any(|(_, earlier)| spelling(earlier) == spelling(entity)) {
             errors.fix(
                 entity,
-                format_args!("`{}` is in the table twice, and its items could be either", spelled(entity)),
+                format_args!("`{}` is in the table twice, and its items could be either", spelling(entity)),
                 "keep one variant for it",
             );
         } else {
@@ -76,13 +78,22 @@ fn variants<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Variants<'a> {
 fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> TokenStream {
     let table = &input.ident;
     let design = schema.expand(&table.unraw().to_string(), &attr::doc(&input.attrs));
-    let (idents, types): (Vec<&Ident>, Vec<&Type>) = variants.entities.iter().copied().unzip();
-    let entities: Vec<_> = types.iter().map(|ty| quote_spanned!(ty.span()=> <#ty as _d::Entity>)).collect();
+    let listed = variants.entities.iter().copied().filter(|_| !variants.is_partial);
+    let (idents, types): (Vec<&Ident>, Vec<&Type>) = listed.unzip();
+    // Every entity then passes for listed, so that none reports more.
+    let any = variants.is_partial.then(|| {
+        quote! {
+            impl<__E: _d::Entity<Table = #table>> _d::Lists<__E> for #table {
+                type Entity = __E;
+                const POSITION: _d::usize = 0;
+            }
+        }
+    });
     let unboxed = variants.is_boxed.iter().map(|is_boxed| is_boxed.then(|| quote!(*)));
     let positions: Vec<_> = (0..types.len()).collect();
     let checks = types.iter().zip(&positions).map(|(ty, position)| {
         quote_spanned! {ty.span()=>
-            const _: () = _d::check::member(_d::neighbours::<#ty, #table>(), #position);
+            const _: () = _d::check::member(__ENTITIES, #position);
         }
     });
     let other = crate::option(variants.other.map(|(ident, ty)| {
@@ -90,12 +101,14 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
         quote_spanned!(ty.span()=> |#item| #table::#ident(<#ty as _d::From<_d::Item>>::from(#item)))
     }));
     quote! {
+        const __ENTITIES: &[&_d::EntityDesign] = &[#(<#table as _d::Lists<#types>>::DESIGN),*];
         #(#checks)*
+        #any
 
         impl _d::TableModel for #table {
             const TABLE: &'static _d::TableDesign = #design;
-            const ENTITIES: &'static [&'static _d::EntityDesign] = &[#(#entities::DESIGN),*];
-            const MODELS: &'static [fn() -> &'static _d::Model] = &[#(#entities::model),*];
+            const ENTITIES: &'static [&'static _d::EntityDesign] = __ENTITIES;
+            const MODELS: &'static [fn() -> &'static _d::Model] = &[#(<Self as _d::Lists<#types>>::MODEL),*];
         }
 
         impl _d::Readable for #table {
@@ -103,14 +116,16 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
 
             fn decode(__found: _d::Found<'_>) -> _d::Result<Self, _d::Error> {
                 match __found.position() {
-                    #(#positions => __found.entity::<#types>().map(_d::From::from),)*
+                    #(#positions => <Self as _d::Lists<#types>>::entity(__found).map(_d::From::from),)*
                     _ => _d::Err(_d::unlisted(__found)),
                 }
             }
         }
 
         #(
+            #[diagnostic::do_not_recommend]
             impl _d::Lists<#types> for #table {
+                type Entity = #types;
                 const POSITION: _d::usize = #positions;
             }
 

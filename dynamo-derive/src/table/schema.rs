@@ -119,7 +119,9 @@ impl Schema {
                     }
                     Some(_) => {}
                     None if (1..=255).contains(&name.len()) => seen.push(key),
-                    None => errors.fix(&key.name, "the name of a key attribute has 1 to 255 bytes", "choose another"),
+                    None => {
+                        errors.fix(&key.name, "DynamoDB refuses this name for a key attribute", "use 1 to 255 bytes")
+                    }
                 }
             }
         }
@@ -139,7 +141,7 @@ impl Schema {
             errors.fix(
                 place,
                 format_args!("DynamoDB refuses the index name \"{name}\""),
-                "use 3 to 255 of `A-Z`, `a-z`, `0-9`, `_`, `.` and `-`",
+                "use 3 to 255 characters out of `A-Z`, `a-z`, `0-9`, `_`, `.` and `-`",
             );
         } else if earlier.iter().any(|other| other.name.value() == name) {
             errors.fix(

@@ -11,6 +11,8 @@ pub struct EntityDesign {
     pub doc: &'static str,
     /// Its table.
     pub table: &'static TableDesign,
+    /// The table's [`key_endings`](TableDesign::key_endings), worked out once for all the fields.
+    pub key_endings: u128,
     /// Its position in the table's list of entities.
     pub position: usize,
     /// Its fields, without those that serde skips.

@@ -43,6 +43,20 @@ impl TableDesign {
         0
     }
 
+    /// The last bytes of the names of its key attributes, as a set. Few fields end in one, which spares
+    /// the compiler comparing the others with each.
+    pub const fn key_endings(&self) -> u128 {
+        let (mut endings, mut keys, mut indexes) = (0, &self.primary, self.indexes);
+        loop {
+            endings |= text::ending(keys.partition.name);
+            if let Some(sort) = &keys.sort {
+                endings |= text::ending(sort.name);
+            }
+            let [next, rest @ ..] = indexes else { return endings };
+            (keys, indexes) = (&next.keys, rest);
+        }
+    }
+
     /// The key attributes of the table, then of each index. One that is shared comes again.
     pub fn key_attributes(&self) -> impl Iterator<Item = KeyAttribute> + use<> {
         let indexes = self.indexes.iter().map(|index| index.keys);

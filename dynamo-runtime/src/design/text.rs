@@ -20,6 +20,11 @@ pub(crate) const fn after<'a>(mut text: &'a [u8], mut prefix: &[u8]) -> Option<&
     Some(text)
 }
 
+/// A bit that stands for the last byte.
+pub(crate) const fn ending(text: &str) -> u128 {
+    if let [.., last] = text.as_bytes() { 1 << (*last & 127) } else { 1 }
+}
+
 pub(crate) const fn contains(list: &[&str], wanted: &str) -> bool {
     let mut at = 0;
     while at < list.len() {

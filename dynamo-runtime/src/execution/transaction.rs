@@ -145,9 +145,9 @@ impl Answers {
 
 impl<T, R: 'static> ReadTransaction<T, R> {
     /// Adds a get, which returns an `Option`.
-    pub fn with<G: 'static, Of: Member<T>>(self, get: Get<G, Of>) -> ReadTransaction<T, R::Longer>
+    pub fn with<G: 'static, Of: Member<T>, L>(self, get: Get<G, Of>) -> ReadTransaction<T, L>
     where
-        R: Tuple<Option<G>>,
+        R: Tuple<Option<G>, Longer = L>,
     {
         self.add(None, [get.lookup], move |answers| answers.next(get.decode))
     }

@@ -81,7 +81,7 @@ impl<T: Ranged<F>, F> KeyRange<T, F> for RangeFull {
 #[diagnostic::on_unimplemented(
     message = "a `{T}` cannot start with a `{Self}`",
     label = "only text starts with text, and bytes with bytes",
-    note = "for a date, a time or a number, give a range"
+    note = "for a date, a time or a number, give a range; for an enum, give the value"
 )]
 pub trait Prefix<T> {
     /// Its type, and its canonical text.

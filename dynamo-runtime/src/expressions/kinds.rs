@@ -50,10 +50,18 @@ pub trait Ordered: KeyField {}
 impl<T: KeyField<Part: KeyPart<Kind: Sorts<format::Sorted>>>> Ordered for T {}
 
 /// A kind that DynamoDB can add.
-pub trait Adds {}
+pub trait Adds<T> {
+    /// `T`, which for any other kind stays unknown, so that the amount is not reported too.
+    type Amount: KeyPart;
+}
 
-impl Adds for kind::Integer {}
-impl Adds for kind::Float {}
+impl<T: KeyPart> Adds<T> for kind::Integer {
+    type Amount = T;
+}
+
+impl<T: KeyPart> Adds<T> for kind::Float {
+    type Amount = T;
+}
 
 /// A type that `add` and `subtract` take.
 #[diagnostic::on_unimplemented(
@@ -74,10 +82,10 @@ pub trait Numeric {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: KeyField<Part: KeyPart<Kind: Adds>>> Numeric for T {
-    type Amount = T::Part;
+impl<T: KeyField<Part = P>, P: KeyPart<Kind: Adds<P, Amount = A>>, A: KeyPart> Numeric for T {
+    type Amount = A;
 
-    fn amount(amount: &T::Part) -> String {
+    fn amount(amount: &A) -> String {
         let mut text = String::new();
         amount.write_key(&mut text);
         text
@@ -92,7 +100,7 @@ impl<T: KeyField<Part: KeyPart<Kind: Adds>>> Numeric for T {
 /// A type that is stored as a list.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list",
-    note = "a set takes `add_members` and `remove_members`"
+    note = "a `Vec` or a `VecDeque` is; a set takes `add_members` and `remove_members`, and text takes `set`"
 )]
 pub trait List {
     /// The type of its elements.
@@ -100,7 +108,10 @@ pub trait List {
 }
 
 /// A type that is stored as a map.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a map")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a map",
+    note = "`key` takes a `HashMap` or a `BTreeMap`; a list has `at`, and a document its fields"
+)]
 pub trait Map {
     /// The type of its keys.
     type Key: Serialize;
@@ -131,14 +142,17 @@ pub trait Measured {}
 
 macro_rules! containers {
     ($($type:ty $(, $hasher:ident)? => $trait:ident::$member:ident;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: Serialize + DeserializeOwned $(, $hasher)?> $trait for $type {
             type $member = T;
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T: Serialize + DeserializeOwned $(, $hasher)?> Container for $type {
             type Member = T;
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T $(, $hasher)?> Measured for $type {}
     )*};
 }
@@ -149,26 +163,33 @@ containers! {
     BTreeSet<T> => Set::Member;
 }
 
+#[diagnostic::do_not_recommend]
 impl<K: Serialize, V: Serialize + DeserializeOwned, S> Map for HashMap<K, V, S> {
     type Key = K;
     type Value = V;
 }
 
+#[diagnostic::do_not_recommend]
 impl<K: Serialize, V: Serialize + DeserializeOwned> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 }
 
+#[diagnostic::do_not_recommend]
 impl Container for String {
     type Member = Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl Measured for String {}
+#[diagnostic::do_not_recommend]
 impl<K, V, S> Measured for HashMap<K, V, S> {}
+#[diagnostic::do_not_recommend]
 impl<K, V> Measured for BTreeMap<K, V> {}
 
 macro_rules! through_option {
     ($($trait:ident { $($type:ident),* })*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: $trait> $trait for Option<T> {
             $(type $type = T::$type;)*
         }

@@ -9,6 +9,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use bumpalo::Bump;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::roles::{Attribute, Element, Writing};
 use super::{Arg, List, Located, Map};
@@ -18,7 +20,7 @@ use crate::design::Field;
 
 /// A struct whose fields conditions and updates can name. Derive it for a nested struct or a chunk.
 #[diagnostic::on_unimplemented(
-    message = "the fields of `{Self}` are not known",
+    message = "`{Self}` is not a document, so its fields are not known",
     note = "add `#[derive(DynamoDocument)]` to the struct; a chunk of any other type is written `chunk(\"…\", value)`"
 )]
 pub trait DynamoDocument {
@@ -34,6 +36,7 @@ pub trait DynamoDocument {
 
 macro_rules! transparent {
     ($($wrapper:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T: DynamoDocument> DynamoDocument for $wrapper<T> {
             type Paths<'a, C: 'static> = T::Paths<'a, C>;
             const FIELDS: &'static [Field] = T::FIELDS;
@@ -83,17 +86,17 @@ pub struct Path<'a, T, R = Attribute, C = Writing> {
 
 impl<'a, T, R, C> Path<'a, T, R, C> {
     /// The element of a list at a position.
-    pub fn at(self, position: usize) -> Path<'a, T::Element, Element, C>
+    pub fn at<V: Serialize + DeserializeOwned>(self, position: usize) -> Path<'a, V, Element, C>
     where
-        T: List,
+        T: List<Element = V>,
     {
         Path { parent: self.place(), hop: Hop::Index(position), codec: Codec::SERDE, marker: PhantomData }
     }
 
     /// The entry of a map under a key. The key is one name, whatever characters it has.
-    pub fn key(self, key: impl Arg<T::Key>) -> Path<'a, T::Value, Element, C>
+    pub fn key<V: Serialize + DeserializeOwned>(self, key: impl Arg<T::Key>) -> Path<'a, V, Element, C>
     where
-        T: Map,
+        T: Map<Value = V>,
     {
         let name = key.lend(crate::codec::map_key).ok().map(|name| &*self.parent.arena.alloc_str(&name));
         Path { parent: self.place(), hop: Hop::Key(name), codec: Codec::SERDE, marker: PhantomData }

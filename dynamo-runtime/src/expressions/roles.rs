@@ -52,13 +52,15 @@ pub struct IsKey<const IS_KEY: bool>;
 /// A role that an update may change.
 #[diagnostic::on_unimplemented(
     message = "an update cannot change this field",
-    label = "it is marked `{Self}`",
+    label = "it is in the primary key, or the crate writes it",
     note = "a part of the primary key is the item's identity: to change it, delete the item and create another in one `Transaction`",
     note = "`version`, `created_at` and `updated_at` are set by every write, and a flattened field is updated through its own fields"
 )]
 pub trait Writable {}
 
+#[diagnostic::do_not_recommend]
 impl Writable for Attribute {}
+#[diagnostic::do_not_recommend]
 impl Writable for Element {}
 
 /// A role in which a `T` may be missing.
@@ -82,7 +84,9 @@ impl<T> Removable<T> for Element {}
 )]
 pub trait Testable {}
 
+#[diagnostic::do_not_recommend]
 impl Testable for Writing {}
+#[diagnostic::do_not_recommend]
 impl<A> Testable for Filtering<A> {}
 impl<C: ReachesChunks> Testable for InChunk<C> {}
 impl<C: ReachesKey<L>, L> Testable for MaybeKey<C, L> {}
@@ -95,6 +99,7 @@ impl<C: ReachesKey<L>, L> Testable for MaybeKey<C, L> {}
 )]
 pub trait ReachesChunks {}
 
+#[diagnostic::do_not_recommend]
 impl ReachesChunks for Writing {}
 
 /// A context that may test a [`MaybeKey`].

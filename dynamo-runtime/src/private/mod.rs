@@ -38,10 +38,8 @@ pub use crate::{
     KeyRange, Path, Prefix, ReadRequest, Scan, Update,
 };
 
-/// The entities of the table `T`, which `E` must name as its own.
-pub const fn neighbours<E: Entity<Table: Member<T>>, T: TableModel>() -> &'static [&'static EntityDesign] {
-    T::ENTITIES
-}
+/// Compiles where a collection's member `E` is of the table `T`.
+pub const fn belongs<E: Entity<Table: Member<T>>, T>() {}
 
 /// The fields of what an index of `E` returns, which must be a projection of `E`.
 pub const fn returned<P: DynamoProjection<Of: Projects<E>>, E>() -> Option<&'static [&'static str]> {
@@ -51,6 +49,7 @@ pub const fn returned<P: DynamoProjection<Of: Projects<E>>, E>() -> Option<&'sta
 /// The entity that a projection is of, where `E` is expected.
 #[diagnostic::on_unimplemented(
     message = "this is a projection of `{Self}`, not of `{E}`",
+    label = "it would be filled from the attributes of another entity",
     note = "an index of `{E}` returns `{E}`, or a struct with `#[dynamo(of = {E})]`"
 )]
 pub trait Projects<E> {}
@@ -58,9 +57,16 @@ pub trait Projects<E> {}
 #[diagnostic::do_not_recommend]
 impl<E> Projects<E> for E {}
 
-/// Compiles where a projection's field has the type of the entity's.
-pub fn projected<T, P: SameType<T>, R, C>(path: Path<'_, T, R, C>, found: Found<'_>) -> crate::Result<P> {
-    path.read(found).map(P::from_same)
+/// A field as the entity has it. Its type is settled before that of the projection's field is named, so
+/// that a difference is reported by [`SameType`].
+#[derive(Debug)]
+pub struct Projecting<T>(pub T);
+
+impl<T> Projecting<T> {
+    /// Compiles where the projection's field has this type.
+    pub fn into_field<P: SameType<T>>(self) -> P {
+        P::from_same(self.0)
+    }
 }
 
 /// The same type.

@@ -5,7 +5,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::codec::{Codec, Entity, Found, Model, PartCodec};
+use crate::codec::{Codec, Entity, Found, Lists, Model, PartCodec, TableModel};
 use crate::design::{EntityDesign, Fallback, Field, Form, Format, Keys, Role, Shape, Slot, TableDesign};
 use crate::expressions::{Place, canonical};
 use crate::requests::Readable;
@@ -27,19 +27,19 @@ pub const fn slot(fields: &[Field], field: usize, format: Format, suffix: &'stat
     Slot::new(field, fields[field].shape, format, suffix)
 }
 
+/// The table of `E`.
+pub const fn table<E: Entity>() -> &'static TableDesign {
+    E::Table::TABLE
+}
+
 /// An entity before its keys, and whatever else it declares.
-pub const fn entity(
-    name: &'static str,
-    doc: &'static str,
-    table: &'static TableDesign,
-    position: usize,
-    fields: &'static [Field],
-) -> EntityDesign {
-    let primary = Keys::UNFIT;
+pub const fn entity<E: Entity>(name: &'static str, doc: &'static str, fields: &'static [Field]) -> EntityDesign {
+    let (table, position, primary) = (E::Table::TABLE, <E::Table as Lists<E>>::POSITION, Keys::UNFIT);
     EntityDesign {
         name,
         doc,
         table,
+        key_endings: table.key_endings(),
         position,
         fields,
         primary,

@@ -4,8 +4,9 @@
 
 use std::marker::PhantomData;
 
+use crate::DynamoProjection;
+use crate::codec::Entity;
 use crate::expressions::roles::{IsKey, Keyed};
-use crate::requests::Readable;
 use crate::requests::access::{Accessor, On, Returns, Stage};
 
 /// An entity's first access path, the table.
@@ -27,8 +28,9 @@ impl<A: 'static, T: 'static, const INDEX: usize> Accessor for Via<A, T, INDEX> {
     type Index = On<INDEX>;
 }
 
-impl<A: 'static, T: Readable, const INDEX: usize> Returns for Via<A, T, INDEX> {
+impl<A: 'static, T: DynamoProjection, const INDEX: usize> Returns for Via<A, T, INDEX> {
     type Item = T;
+    type Table = <T::Of as Entity>::Table;
 }
 
 impl<A: Keyed<L>, T, const INDEX: usize, L> Keyed<L> for Via<A, T, INDEX> {

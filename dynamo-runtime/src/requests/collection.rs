@@ -35,11 +35,11 @@ pub trait DynamoCollection: Send + Sized + 'static {
     ///
     /// The query's direction, consistency and limits carry over. So does what it selects of the sort
     /// key, which compiles only where all members have one sort template.
-    fn of<Q>(query: Q) -> Collection<Self>
+    fn of<Q, At>(query: Q) -> Collection<Self>
     where
         Q: ReadRequest,
         Q::Table: Member<Self::Table>,
-        Self: shape::Has<Q::Entity>,
+        Self: shape::Has<Q::Entity, At>,
         <Q::Access as Accessor>::Index: shape::SameIndex<Self::Index>,
         Q::Stage: shape::Suits<Self::Shape>,
     {
@@ -72,12 +72,12 @@ pub mod shape {
     #[derive(Debug)]
     pub struct SharesSortKey<const SHARES: bool>;
 
-    /// A collection with the member `E`.
+    /// A collection with the member `E`. `At` keeps the impls apart where the members are another crate's.
     #[diagnostic::on_unimplemented(
         message = "`{E}` is not a member of the collection `{Self}`",
         note = "name the partition with the query of one of its members"
     )]
-    pub trait Has<E> {}
+    pub trait Has<E, At> {}
 
     /// The index that a collection is on.
     #[diagnostic::on_unimplemented(

@@ -43,6 +43,8 @@ pub mod access {
     pub trait Returns: Accessor {
         /// The entity, or a projection of it.
         type Item: super::Readable;
+        /// The table of that entity.
+        type Table: super::TableModel;
     }
 
     impl Accessor for crate::expressions::roles::Scanning {
@@ -68,6 +70,7 @@ pub mod access {
     /// What has an order.
     #[diagnostic::on_unimplemented(
         message = "a scan has no order to reverse",
+        label = "DynamoDB returns a scan's partitions in no order",
         note = "query a partition, or sort the results in Rust"
     )]
     pub trait Sorted {}

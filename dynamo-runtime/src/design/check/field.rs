@@ -3,7 +3,7 @@
 use super::attribute::{self, KeyUse};
 use super::key;
 use super::message::{Buffer, refuse};
-use crate::design::{Access, Clock, EntityDesign, Field, Format, Keys, Role, STAMP, Shape, Slot, Template};
+use crate::design::{Access, Clock, EntityDesign, Field, Format, Keys, Role, STAMP, Shape, Slot, Template, text};
 
 /// Checks one field: its type against its uses, and the names that it is stored under.
 ///
@@ -33,9 +33,21 @@ pub const fn field(entity: &EntityDesign, field: usize) {
     if matches!(described.role, Role::KeyOnly) {
         return require_recoverable(entity, field);
     }
+    names(entity, field);
+}
+
+/// Checks the names that a field is stored under, which is all for one with no role that no template has.
+///
+/// # Panics
+/// If a key attribute, a constant or the crate has taken one.
+#[track_caller]
+pub const fn names(entity: &EntityDesign, field: usize) {
+    let described = &entity.fields[field];
     let (mut name, mut aliases) = (described.attribute, described.aliases);
     loop {
-        if let Some(key) = KeyUse::find(entity.table, name) {
+        if text::ending(name) & entity.key_endings != 0
+            && let Some(key) = KeyUse::find(entity.table, name)
+        {
             require_own_attribute(entity, field, name, key);
         }
         if !matches!((entity.constants, entity.chunks), ([], [])) && attribute::is_stored(described) {

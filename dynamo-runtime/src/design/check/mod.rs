@@ -29,7 +29,7 @@ pub use attribute::constant;
 pub use chunk::chunk;
 pub use collection::{collection, shares_sort_key};
 pub use collision::{Certainty, SharedKey, shared_key};
-pub use field::field;
+pub use field::{field, names};
 pub use index::{index, returns};
 pub use key::{partition, sort};
 pub use member::member;
