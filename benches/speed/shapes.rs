@@ -142,13 +142,13 @@ fn awkward(random: &mut Rng, words: usize) -> String {
 // The last two are held out: they show whether what was tuned on the others carries over.
 
 shape!(Labels, |random| {
-    labels: [BTreeMap<String, String>] = (0..24).map(|_| (prose(random, 10), prose(random, 20))).collect(),
+    tags: [BTreeMap<String, String>] = (0..24).map(|_| (prose(random, 10), prose(random, 20))).collect(),
     switches: [BTreeMap<String, bool>] = (0..12).map(|_| (prose(random, 14), random.bool())).collect(),
     slots: [Vec<Option<u16>>] = (0..16).map(|_| random.bool().then(|| random.u16(..))).collect(),
 });
 
 shape!(Events, |random| {
-    events: [Vec<Event>] = (0..12).map(|_| Event::sample(random)).collect(),
+    history: [Vec<Event>] = (0..12).map(|_| Event::sample(random)).collect(),
 });
 
 /// Serde buffers an internally tagged enum before it decodes it.

@@ -63,7 +63,7 @@ impl<T: Stored> Contender for Shaped<T> {
 pub struct Orders {
     shop: Table<Shop>,
     coalescing: Table<Shop>,
-    orders: Rc<[Order]>,
+    samples: Rc<[Order]>,
     /// Only a page gives a cursor, so the first call has none, and the others have the one that it gave.
     cursor: OnceCell<String>,
 }
@@ -71,7 +71,7 @@ pub struct Orders {
 impl Orders {
     pub fn new(client: &Client, orders: &Rc<[Order]>) -> Self {
         let shop = Table::new(client.clone(), TABLE);
-        Self { coalescing: shop.coalescing(), shop, orders: Rc::clone(orders), cursor: OnceCell::new() }
+        Self { coalescing: shop.coalescing(), shop, samples: Rc::clone(orders), cursor: OnceCell::new() }
     }
 
     async fn page(&self) -> Result<Vec<Order>> {
@@ -85,7 +85,7 @@ impl Orders {
 
 impl Contender for Orders {
     fn prepare(&self, call: Call) -> Option<Pending<'_>> {
-        let (shop, orders) = (&self.shop, &*self.orders);
+        let (shop, orders) = (&self.shop, &*self.samples);
         Some(match call {
             Call::Update => pending(async { Ok(update(&orders[0]).send(shop).await?) }),
             Call::IndexQuery => pending(async { Ok(Order::by_status(Status::Paid).all(shop).await?) }),

@@ -108,17 +108,17 @@ where
 struct Orders {
     aymond: Aymond,
     table: Arc<items::OrderTable>,
-    orders: Rc<[Order]>,
+    samples: Rc<[Order]>,
 }
 
 pub fn orders(client: &Client, orders: &Rc<[Order]>) -> Box<dyn Contender> {
     let aymond = connect(client);
-    Box::new(Orders { table: Arc::new(items::OrderTable::new(&aymond, TABLE)), aymond, orders: Rc::clone(orders) })
+    Box::new(Orders { table: Arc::new(items::OrderTable::new(&aymond, TABLE)), aymond, samples: Rc::clone(orders) })
 }
 
 impl Orders {
     fn update(&self) -> items::OrderUpdateItem<'_> {
-        let update = self.table.update().pk(partition_key(CUSTOMER)).sk(sort_key(self.orders[0].number));
+        let update = self.table.update().pk(partition_key(CUSTOMER)).sk(sort_key(self.samples[0].number));
         update
             .expression(|e| e.carrier().set(CARRIER).and(e.total().set(TOTAL)))
             .condition(items::OrderCondition::must_exist)
@@ -127,7 +127,7 @@ impl Orders {
 
 impl Contender for Orders {
     fn prepare(&self, call: Call) -> Option<Pending<'_>> {
-        let (table, orders) = (&self.table, &*self.orders);
+        let (table, orders) = (&self.table, &*self.samples);
         Some(match call {
             Call::Update => pending(async { Ok(self.update().send().await?) }),
             Call::IndexQuery => pending(async {

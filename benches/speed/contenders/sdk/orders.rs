@@ -21,13 +21,13 @@ const EXISTS: &str = "attribute_exists(PK)";
 
 pub struct Orders {
     client: Client,
-    orders: Rc<[Order]>,
+    samples: Rc<[Order]>,
     cursor: String,
 }
 
 impl Contender for Orders {
     fn prepare(&self, call: Call) -> Option<Pending<'_>> {
-        let (client, orders) = (&self.client, &*self.orders);
+        let (client, orders) = (&self.client, &*self.samples);
         Some(match call {
             Call::Update => pending(self.update()),
             Call::IndexQuery => pending(all::<Order>(|| {
@@ -80,11 +80,11 @@ impl Contender for Orders {
 
 impl Orders {
     pub fn new(client: &Client, orders: &Rc<[Order]>) -> Self {
-        Self { client: client.clone(), orders: Rc::clone(orders), cursor: sort_key(u32::from(PAGE) - 1) }
+        Self { client: client.clone(), samples: Rc::clone(orders), cursor: sort_key(u32::from(PAGE) - 1) }
     }
 
     async fn update(&self) -> Result<()> {
-        let request = self.client.update_item().table_name(TABLE).set_key(Some(key(self.orders[0].number)));
+        let request = self.client.update_item().table_name(TABLE).set_key(Some(key(self.samples[0].number)));
         request
             .update_expression(UPDATE)
             .condition_expression(EXISTS)
@@ -97,13 +97,13 @@ impl Orders {
 
     async fn transaction(&self) -> Result<()> {
         let mut request = self.client.transact_write_items();
-        for order in &self.orders[1..] {
+        for order in &self.samples[1..] {
             let put = Put::builder().table_name(TABLE).set_item(Some(item(order)?));
             request = request.transact_items(TransactWriteItem::builder().put(put.build()?).build());
         }
         let update = Update::builder()
             .table_name(TABLE)
-            .set_key(Some(key(self.orders[0].number)))
+            .set_key(Some(key(self.samples[0].number)))
             .update_expression(UPDATE)
             .condition_expression(EXISTS)
             .expression_attribute_names("#total", "total")
