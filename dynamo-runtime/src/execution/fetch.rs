@@ -13,6 +13,7 @@ use super::walk::{Hits, Walk};
 use super::{Handle, Table};
 use crate::Result;
 use crate::codec::{Member, Scratch};
+use crate::design::limits;
 use crate::error::error;
 use crate::requests::{Collection, Cursor, DynamoCollection, Listing, ReadRequest, Readable, Source, View};
 
@@ -86,9 +87,13 @@ pub trait Fetch: ReadRequest {
     where
         Self::Table: Member<D>,
     {
-        let pages = pages(&table.handle, self.into_listing());
+        let mut listing = self.into_listing();
+        if listing.has_chunks_apart() {
+            // A megabyte of small heads can have gigabytes of chunks.
+            listing.read_at_most = Some(listing.read_at_most.unwrap_or(usize::MAX).min(limits::BATCH_GETS));
+        }
         Results {
-            pages,
+            pages: pages(&table.handle, listing),
             store: Store::default(),
             hits: Vec::new().into_iter(),
             scratch: Scratch::default(),
@@ -151,7 +156,7 @@ impl<T> Stream for Results<T> {
             }
             this.store = Store::default();
             match std::task::ready!(this.pages.poll_next_unpin(context)) {
-                Some(Ok(Hits { store, hits })) => (this.store, this.hits) = (store, hits.into_iter()),
+                Some(Ok(Hits { store, hits, .. })) => (this.store, this.hits) = (store, hits.into_iter()),
                 Some(Err(error)) => return Poll::Ready(Some(Err(error))),
                 None => return Poll::Ready(None),
             }
@@ -189,8 +194,7 @@ fn follow(handle: Arc<Handle>, listing: Listing) -> Pages {
             return Ok(None);
         }
         let limit = wanted.map(|wanted| walk.estimate(wanted)).into_iter().chain(walk.listing.read_at_most).min();
-        let mut page = walk.next(limit).await?;
-        page.hits.truncate(wanted.unwrap_or(usize::MAX));
+        let page = walk.next(limit, wanted.unwrap_or(usize::MAX)).await?;
         let wanted = wanted.map(|wanted| wanted - page.hits.len());
         Ok(Some((page, (walk, wanted))))
     };
@@ -231,13 +235,12 @@ async fn page(
         if walk.read >= budget {
             return Ok(walk.start.take().map(|key| walk.listing.cursor(key)));
         }
-        let mut page = walk.next(Some(walk.estimate(wanted.saturating_add(beyond)).min(budget - walk.read))).await?;
-        let has_more = page.hits.len() > wanted && taken.is_none();
-        page.hits.truncate(wanted);
+        let limit = walk.estimate(wanted.saturating_add(beyond)).min(budget - walk.read);
+        let page = walk.next(Some(limit), wanted).await?;
         wanted -= page.hits.len();
         last = page.hits.last().and_then(|hit| walk.listing.start_key(page.store.item(hit.spot()))).or(last);
         sink(&page)?;
-        if has_more {
+        if page.has_more && taken.is_none() {
             return Ok(last.map(|key| walk.listing.cursor(key)));
         }
     }

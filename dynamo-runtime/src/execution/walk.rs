@@ -19,6 +19,8 @@ use crate::requests::{Body, Listing, Parameters, StartKey, Verb, View};
 pub(crate) struct Hits {
     pub store: Store,
     pub hits: Vec<Hit>,
+    /// Whether the reply had more results than were wanted.
+    pub has_more: bool,
 }
 
 pub(crate) struct Walk {
@@ -81,8 +83,8 @@ impl Walk {
         self.listing.as_query().is_none_or(|query| query.index.is_none())
     }
 
-    /// Sends the next request, which reads at most `limit` items.
-    pub(crate) async fn next(&mut self, limit: Option<usize>) -> Result<Hits> {
+    /// Sends the next request, which reads at most `limit` items. Only the first `wanted` results are kept.
+    pub(super) async fn next(&mut self, limit: Option<usize>, wanted: usize) -> Result<Hits> {
         let handle = Arc::clone(&self.handle);
         let mut page = self.listing.parameters(Parameters::new(Verb::Query, &handle.name), &self.cover);
         page.limit = limit.and_then(|limit| i32::try_from(limit.max(1)).ok()).map(i32::cast_unsigned);
@@ -113,12 +115,22 @@ impl Walk {
                 _ => {}
             }
         }
-        if self.listing.views.iter().any(|view| view.chunks().next().is_some()) {
-            Box::pin(self.add_chunks(&mut page, &chunks, &stretch, now)).await?;
-        }
         self.read = self.read.saturating_add(read);
         self.matched += page.hits.len();
         self.in_vain = if page.hits.is_empty() { self.in_vain.saturating_add(read) } else { 0 };
+        if self.listing.views.iter().any(|view| view.chunks().next().is_some()) {
+            // An entity that is read again may drop out, and the next then takes its place.
+            let mut heads = std::mem::take(&mut page.hits).into_iter();
+            while page.hits.len() < wanted && heads.len() > 0 {
+                let mut some = heads.by_ref().take(wanted - page.hits.len()).collect();
+                Box::pin(self.add_chunks(&mut page.store, &mut some, &chunks, &stretch, now)).await?;
+                page.hits.append(&mut some);
+            }
+            page.has_more = heads.len() > 0;
+        } else {
+            page.has_more = page.hits.len() > wanted;
+            page.hits.truncate(wanted);
+        }
         match stretch.1 {
             Some(last) => self.go_on_after(last),
             None => self.is_done = true,
@@ -138,13 +150,13 @@ impl Walk {
     /// Gives each entity its chunks: from the same reply where they are in it, and the rest in one batch.
     async fn add_chunks(
         &self,
-        page: &mut Hits,
+        store: &mut Store,
+        hits: &mut Vec<Hit>,
         seen: &[Spot],
         stretch: &(Option<StartKey>, Option<StartKey>),
         now: Instant,
     ) -> Result<()> {
-        let (handle, Hits { store, hits }) = (&*self.handle, page);
-        let mut missing = Vec::new();
+        let (handle, mut missing) = (&*self.handle, Vec::new());
         {
             let key_of = |spot| store.item(spot).key(handle.design.primary).ok_or_else(|| handle.keyless());
             let seen = seen

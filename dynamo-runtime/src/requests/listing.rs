@@ -178,6 +178,19 @@ impl Listing {
         }
     }
 
+    /// Whether a reply can hold many heads without the chunks that are wanted of them.
+    pub(crate) fn has_chunks_apart(&self) -> bool {
+        let heads_alone =
+            self.as_query().is_some_and(|query| query.index.is_some()) || !matches!(self.filter, Expr::Constant(true));
+        self.views.iter().any(|view| {
+            let design = view.model.design;
+            let run_of_heads = design.primary.sort.filter(|head| !head.slots.is_empty());
+            view.chunks().any(|chunk| {
+                heads_alone || run_of_heads.is_some_and(|head| head.prefix != design.chunks[chunk].sort.prefix)
+            })
+        })
+    }
+
     /// The sort keys to read.
     pub(crate) fn cover(&self) -> Cover {
         if matches!(self.filter, Expr::Constant(false)) {

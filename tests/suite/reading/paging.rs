@@ -148,3 +148,30 @@ async fn no_request_starts_at_the_bound_where_its_walk_ends() -> Result<()> {
     assert_eq!(meter.requests(), 5);
     Ok(())
 }
+
+#[tokio::test]
+async fn chunks_are_fetched_only_for_the_results_at_hand() -> Result<()> {
+    #[derive(Debug, PartialEq, DynamoEntity, serde::Serialize, serde::Deserialize)]
+    #[dynamo(pk = "NOTES", sk = "HEAD#<id:03>")]
+    struct Note {
+        id: u8,
+        #[dynamo(chunk("TEXT#<id:03>", value))]
+        text: String,
+    }
+    let notes: Vec<_> = (0..130).map(|id| Note { id, text: id.to_string() }).collect();
+    let fresh = dynamo_entity::testing::table::<Note>().await?;
+    for item in notes.iter().flat_map(|note| note.to_items().unwrap()) {
+        put_raw(&fresh, item).await;
+    }
+    let (table, meter) = fresh.metered();
+    let page = Note::query().page(&table, 5).await?;
+    assert_eq!((&page.items[..], page.next.is_some()), (&notes[..5], true));
+    assert_eq!(meter.items_read(), 6 + 5, "one head shows that there is more, and needs no chunk");
+
+    meter.reset();
+    let mut stream = Note::query().stream(&table);
+    assert_eq!(stream.try_next().await?.as_ref(), notes.first());
+    assert_eq!(meter.items_read(), 100 + 100);
+    assert_eq!(stream.map(Result::unwrap).collect::<Vec<_>>().await, notes[1..]);
+    Ok(())
+}
