@@ -4,7 +4,7 @@
 //! record of it, and reads an entity whose items disagree again, in a transaction.
 
 use super::Handle;
-use super::rows::{Row, Store};
+use super::rows::{Row, Spot, Store};
 use crate::Result;
 use crate::codec::stamp_attribute;
 use crate::design::{Fallback, STAMP, limits};
@@ -18,7 +18,7 @@ impl Row {
         self.view.chunks().any(|chunk| {
             let (field, item) =
                 (model.field(model.design.chunks[chunk].field), self.chunks[chunk].map(|spot| store.item(spot)));
-            let is_required = !field.optional && field.fallback == Fallback::None;
+            let is_required = !field.optional && !field.leaves_out() && field.fallback == Fallback::None;
             head.text(&stamp_attribute(field)) != item.and_then(|item| item.text(STAMP))
                 || is_required && item.is_none()
         })
@@ -32,7 +32,7 @@ pub(super) fn item_keys(view: View, head: &PrimaryKey) -> Result<Vec<PrimaryKey>
 }
 
 /// Takes one entity's items, in the order of [`item_keys`].
-pub(super) fn take_row(view: View, spots: &mut impl Iterator<Item = Option<super::rows::Spot>>) -> Option<Row> {
+pub(super) fn take_row(view: View, spots: &mut impl Iterator<Item = Option<Spot>>) -> Option<Row> {
     let mut row = spots.next().flatten().map(|head| Row::new(view, head));
     for (chunk, spot) in view.chunks().zip(spots) {
         if let Some(row) = &mut row {

@@ -10,7 +10,7 @@ use crate::codec::{Found, Member, Scratch};
 use crate::design::OWNER;
 use crate::error::error;
 use crate::keys::{Cover, PrimaryKey};
-use crate::requests::{By, Get, Lookup};
+use crate::requests::{By, Get, Lookup, View};
 
 impl<T: Send + 'static, Of> Get<T, Of> {
     /// Reads it, or `None` where there is none or it has expired.
@@ -51,7 +51,7 @@ impl Lookup {
             By::Head => take_row(self.view, spots),
             By::Chunk(_) | By::Marker(_) => {
                 let spot = spots.next().flatten()?;
-                let mut row = Row::new(crate::requests::View::head(self.view.model), spot);
+                let mut row = Row::new(View::head(self.view.model), spot);
                 if let By::Chunk(chunk) = self.by {
                     row.chunks[chunk] = Some(spot);
                 }
@@ -116,7 +116,8 @@ impl Handle {
     async fn follow_markers(&self, store: &mut Store, lookups: &[Lookup], rows: &mut [Option<Row>]) -> Result<()> {
         let mut open: Vec<_> =
             (0..lookups.len()).filter(|at| matches!(lookups[*at].by, By::Marker(_))).map(|at| (at, None)).collect();
-        for _ in 0..self.retries.attempts.max(1) {
+        // It takes one more round than the attempts to see that the last marker stood still.
+        for _ in 0..=self.retries.attempts.max(1) {
             let mut owners = Vec::new();
             open.retain_mut(|(position, tried)| {
                 let owner = rows[*position].take().and_then(|marker| match store.item(marker.head).get(OWNER)? {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use futures_util::future::try_join_all;
+use futures_util::stream::{self, StreamExt as _, TryStreamExt as _};
 
 use super::Handle;
 use super::rows::{Spot, Store};
@@ -12,6 +12,9 @@ use crate::error::error;
 use crate::keys::{Cover, KeyRef, PrimaryKey};
 use crate::requests::{Body, Clause, Parameters, Verb, key_condition};
 use crate::transport::Reply;
+
+/// A page of small heads can lack tens of thousands of chunks, and each batch takes a connection.
+const BATCHES_AT_ONCE: usize = 8;
 
 /// How to read some items.
 #[derive(Clone, Copy)]
@@ -50,7 +53,7 @@ impl Handle {
         distinct.dedup();
         let batches =
             distinct.chunks(limits::BATCH_GETS).map(|batch| self.read_batch(batch, reading)).collect::<Vec<_>>();
-        let replies = try_join_all(batches).await?;
+        let replies: Vec<_> = stream::iter(batches).buffer_unordered(BATCHES_AT_ONCE).try_collect().await?;
         self.locate(store, replies.into_iter().flatten(), keys)
     }
 

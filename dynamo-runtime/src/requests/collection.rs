@@ -1,5 +1,6 @@
 //! Several entities of one partition, read by one query.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use super::access::{Accessor, Stage};
@@ -8,6 +9,7 @@ use crate::Result;
 use crate::codec::{Found, Member, TableModel};
 use crate::error::error;
 use crate::expressions::Expr;
+use crate::keys::Selection;
 
 /// A struct of `Option`s and `Vec`s of entities that share a partition of the table or of an index.
 ///
@@ -51,8 +53,11 @@ pub trait DynamoCollection: Send + Sized + 'static {
                 Self::NAME
             )));
         }
-        if let Source::Query(query @ super::listing::Query { is_narrowed: false, .. }) = &mut listing.source {
-            query.selection = crate::keys::Selection::default();
+        // What one member's partition arguments fix of its sort key says nothing of the others'.
+        if let Source::Query(query) = &mut listing.source
+            && !query.is_narrowed
+        {
+            query.selection = Selection::default();
         }
         let index = listing.as_query().and_then(|query| query.index);
         let projected = listing
@@ -139,8 +144,7 @@ impl<P: DynamoProjection> Slot for Option<P> {
     }
 }
 
-/// A read of the collection `C`.
-#[derive(Debug)]
+/// A read of the collection `C`. [`DynamoCollection::of`] makes one.
 #[must_use = "a request does nothing until it is sent"]
 pub struct Collection<C>(pub(crate) Listing, PhantomData<fn() -> C>);
 
@@ -160,5 +164,11 @@ impl<C> Collection<C> {
 impl<C> Clone for Collection<C> {
     fn clone(&self) -> Self {
         Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<C> fmt::Debug for Collection<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.explain())
     }
 }

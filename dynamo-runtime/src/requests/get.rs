@@ -140,49 +140,4 @@ impl Lookup {
             None,
         )
     }
-
-    /// The sort keys between which the entity's items lie, if no other item of the design can.
-    ///
-    /// One query then reads them, and is billed for their total where a batch rounds up each.
-    pub(crate) fn span<'a>(&'a self, chunks: &'a [(usize, PrimaryKey)]) -> Option<(&'a str, &'a str)> {
-        let sorts = || chunks.iter().map(|(_, key)| key.sort.as_str()).chain([self.key.sort.as_str()]);
-        let (first, last) = (sorts().min()?, sorts().max()?);
-        let own = self.view.model.design;
-        let can_intrude = |keys: crate::design::Keys, is_own: bool| {
-            let Some(sort) = keys.sort else { return false };
-            let is_between = if sort.slots.is_empty() {
-                (first..=last).contains(&sort.prefix) && !(is_own && sorts().any(|read| read == sort.prefix))
-            } else {
-                (sort.prefix <= last && (first <= sort.prefix || first.starts_with(sort.prefix)))
-                    && !(is_own && self.is_contiguous(chunks))
-            };
-            is_between && crate::keys::split(&keys.partition, &self.key.partition, crate::keys::NO_HINTS).is_some()
-        };
-        let intrudes = self.view.model.neighbours.iter().any(|design| {
-            let chunks = (0..design.chunks.len()).map(|chunk| design.chunk_keys(chunk));
-            let markers = (0..design.uniques.len()).map(|unique| design.marker_keys(unique));
-            chunks.chain([design.primary]).any(|keys| can_intrude(keys, design.position == own.position))
-                || markers.into_iter().any(|keys| can_intrude(keys, false))
-        });
-        (!chunks.is_empty() && !intrudes).then_some((first, last))
-    }
-
-    /// Whether all items are read, and start with the head's key up to the end of a last part of fixed
-    /// width. Another entity of the same type then sorts before or after them all.
-    fn is_contiguous(&self, chunks: &[(usize, PrimaryKey)]) -> bool {
-        use crate::design::Encoding;
-        let design = self.view.model.design;
-        let Some((sort, last)) = design.primary.sort.and_then(|sort| Some((sort, sort.slots.last()?))) else {
-            return false;
-        };
-        let stem = self.key.sort.strip_suffix(last.suffix).unwrap_or(&self.key.sort);
-        let is_closed = |suffix: &str| match last.encoding {
-            Encoding::Fixed(_) | Encoding::Padded { .. } => true,
-            Encoding::Text { separator: Some(separator), .. } => suffix.as_bytes().first() == Some(&separator),
-            _ => false,
-        };
-        chunks.len() == design.chunks.len()
-            && design.chunks.iter().all(|chunk| chunk.sort.prefix == sort.prefix)
-            && chunks.iter().all(|(_, key)| key.sort.strip_prefix(stem).is_some_and(is_closed))
-    }
 }

@@ -11,6 +11,7 @@ mod listing;
 mod plan;
 mod read;
 mod scan;
+mod span;
 mod update;
 mod view;
 mod write;

@@ -1,7 +1,7 @@
 //! What a read returns, and so which attributes and chunks it has to fetch.
 
 use crate::codec::{Entity, Found, Model, TableModel, stamp_attribute};
-use crate::design::{Access, Role, STAMP};
+use crate::design::{Access, Format, Role, STAMP};
 use crate::error::error;
 use crate::{Item, Result};
 
@@ -130,9 +130,7 @@ impl View {
         let (model, design) = (self.model, self.model.design);
         // A part's attribute tells where it ends in its key, or has the fraction that the key lacks.
         let slots = model.bindings.iter().flat_map(|binding| binding.template.slots);
-        let telling = slots
-            .filter(|slot| !slot.keeps_whole() && slot.format != crate::design::Format::Lower)
-            .map(|slot| slot.field);
+        let telling = slots.filter(|slot| !slot.keeps_whole() && slot.format != Format::Lower).map(|slot| slot.field);
         let mut names: Vec<String> = Vec::new();
         for position in self.wanted().chain(telling).chain(model.ttl) {
             let field = model.field(position);
