@@ -9,7 +9,7 @@ use futures_util::stream::{self, BoxStream, Stream, StreamExt as _, TryStreamExt
 use serde::{Deserialize, Serialize};
 
 use super::rows::{Hit, Store};
-use super::walk::{Hits, Walk};
+use super::walk::{Answer, Walk};
 use super::{Handle, Table};
 use crate::Result;
 use crate::codec::{Member, Scratch};
@@ -156,7 +156,7 @@ impl<T> Stream for Results<T> {
             }
             this.store = Store::default();
             match std::task::ready!(this.pages.poll_next_unpin(context)) {
-                Some(Ok(Hits { store, hits, .. })) => (this.store, this.hits) = (store, hits.into_iter()),
+                Some(Ok(Answer { store, hits, .. })) => (this.store, this.hits) = (store, hits.into_iter()),
                 Some(Err(error)) => return Poll::Ready(Some(Err(error))),
                 None => return Poll::Ready(None),
             }
@@ -170,7 +170,7 @@ impl<T> fmt::Debug for Results<T> {
     }
 }
 
-type Pages = BoxStream<'static, Result<Hits>>;
+type Pages = BoxStream<'static, Result<Answer>>;
 
 /// The most segments that are in flight at once.
 const SEGMENTS_AT_ONCE: usize = 64;
@@ -222,7 +222,7 @@ async fn page(
     handle: Arc<Handle>,
     listing: Listing,
     size: usize,
-    sink: &mut (dyn FnMut(&Hits) -> Result<()> + Send),
+    sink: &mut (dyn FnMut(&Answer) -> Result<()> + Send),
 ) -> Result<Option<Cursor>> {
     if size == 0 {
         return Err(error!(InvalidRequest, "a page of {} must have room for a result", listing.name));
@@ -255,7 +255,7 @@ async fn collect<T: Readable>(mut pages: Pages) -> Result<Vec<T>> {
     Ok(items)
 }
 
-fn decode_into<T: Readable>(items: &mut Vec<T>, page: &Hits) -> Result<()> {
+fn decode_into<T: Readable>(items: &mut Vec<T>, page: &Answer) -> Result<()> {
     let mut scratch = Scratch::default();
     items.reserve(page.hits.len());
     page.hits
@@ -264,7 +264,7 @@ fn decode_into<T: Readable>(items: &mut Vec<T>, page: &Hits) -> Result<()> {
         .try_for_each(|item| item.map(|item| items.push(item)))
 }
 
-fn insert_into<C: DynamoCollection>(collection: &mut C, page: &Hits) -> Result<()> {
+fn insert_into<C: DynamoCollection>(collection: &mut C, page: &Answer) -> Result<()> {
     let mut scratch = Scratch::default();
     page.hits.iter().try_for_each(|hit| match hit {
         Hit::Entity(member, row) => page.store.decode(row, &mut scratch, |found| collection.insert(*member, found)),

@@ -16,7 +16,7 @@ use crate::requests::{Body, Listing, Parameters, StartKey, Verb, View};
 
 /// The results of one request.
 #[derive(Default)]
-pub(crate) struct Hits {
+pub(crate) struct Answer {
     pub store: Store,
     pub hits: Vec<Hit>,
     /// Whether the reply had more results than were wanted.
@@ -84,7 +84,7 @@ impl Walk {
     }
 
     /// Sends the next request, which reads at most `limit` items. Only the first `wanted` results are kept.
-    pub(super) async fn next(&mut self, limit: Option<usize>, wanted: usize) -> Result<Hits> {
+    pub(super) async fn next(&mut self, limit: Option<usize>, wanted: usize) -> Result<Answer> {
         let handle = Arc::clone(&self.handle);
         let mut page = self.listing.parameters(Parameters::new(Verb::Query, &handle.name), &self.cover);
         page.limit = limit.and_then(|limit| i32::try_from(limit.max(1)).ok()).map(i32::cast_unsigned);
@@ -96,7 +96,7 @@ impl Walk {
             reply.last_key().map(|key| self.listing.start_key(key).ok_or_else(|| handle.keyless())).transpose()?,
         );
         let read = usize::try_from(reply.items_read()).unwrap_or(usize::MAX);
-        let (mut page, now, mut chunks) = (Hits::default(), handle.transport.now(), Vec::new());
+        let (mut page, now, mut chunks) = (Answer::default(), handle.transport.now(), Vec::new());
         page.hits.reserve(reply.items().len());
         for (spot, item) in page.store.keep(reply).flatten() {
             let key = item.key(handle.design.primary).ok_or_else(|| handle.keyless())?;
