@@ -1,5 +1,6 @@
 //! The integration tests: one binary, since each links the SDK, in modules by topic.
 
+mod awkward;
 mod canned;
 mod chunks;
 mod coalescing;
@@ -7,8 +8,14 @@ mod codec;
 mod collections;
 mod collisions;
 mod conditions;
+mod exports;
 mod keys;
 mod operating;
 mod projections;
 mod reading;
+mod report;
+mod snapshot_changes;
+mod snapshot_files;
+mod simulation;
 mod support;
+mod writing;

@@ -1,0 +1,101 @@
+//! A NoSQL Workbench model.
+
+use std::collections::BTreeMap;
+
+use bumpalo::Bump;
+use serde_json::{Value as Json, json};
+
+use super::{Export, compact, projection_json};
+use crate::codec::wire::{Attributes, Value};
+use crate::design::{Field, Form, IndexDesign, KeyAttribute, KeySchema, Role, Scope, Shape};
+
+/// The format asks for dates. One that never moves keeps a committed model from changing.
+const DATE: &str = "Jan 01, 1970, 12:00 AM";
+
+pub(super) fn model(export: &Export) -> Json {
+    let arena = Bump::new();
+    let items: Vec<_> = export.items.iter().map(|item| Attributes::from_sdk(item, &arena)).collect();
+    let index = |index: &IndexDesign| json!({ "IndexName": index.name, "KeyAttributes": keys(index.keys), "Projection": projection_json(index) });
+    let table = compact(json!({
+        "TableName": export.name,
+        "KeyAttributes": keys(export.table.primary),
+        "NonKeyAttributes": columns(export, &items),
+        "GlobalSecondaryIndexes": export.indexes(Scope::Global).map(index).collect::<Json>(),
+        "TableData": items.iter().copied().map(members).collect::<Json>(),
+        "DataAccess": { "MySql": {} },
+        "BillingMode": export.billing_mode(),
+        "ProvisionedCapacitySettings": export.capacity.map(|units| json!({ "ProvisionedThroughput": units.throughput() })),
+    }));
+    json!({
+        "ModelName": export.table.name,
+        "ModelMetadata": {
+            "Author": "",
+            "DateCreated": DATE,
+            "DateLastModified": DATE,
+            "Description": export.table.doc,
+            "Version": "1.0",
+        },
+        "DataModel": [table],
+    })
+}
+
+fn keys(schema: KeySchema) -> Json {
+    let key = |key: KeyAttribute| column((key.name, key.kind.letter()));
+    compact(json!({ "PartitionKey": key(schema.partition), "SortKey": schema.sort.map(key) }))
+}
+
+fn column((name, kind): (&str, &str)) -> Json {
+    json!({ "AttributeName": name, "AttributeType": kind })
+}
+
+/// Every attribute beside the primary key whose type is known. An attribute has one type here, so the
+/// surer sources come later and win.
+fn columns(export: &Export, items: &[Attributes<'_>]) -> Json {
+    let entities = || export.entities.iter();
+    let of_chunks = entities().flat_map(|entity| entity.chunks).filter_map(|chunk| chunk.document).flatten();
+    let fields = entities().flat_map(|entity| entity.fields).chain(of_chunks);
+    let sampled =
+        items.iter().flat_map(|item| item.0).filter(|(_, value)| !matches!(value, Value::Null | Value::Unknown));
+    let types: BTreeMap<_, _> = (fields.filter_map(|field| Some((field.attribute, evident_type(field)?))))
+        .chain(entities().flat_map(|entity| entity.constants).map(|(name, _)| (*name, "S")))
+        .chain(sampled.map(|(name, value)| (*name, value.tag())))
+        .chain(export.key_attributes().map(|key| (key.name, key.kind.letter())))
+        .collect();
+    types.into_iter().filter(|(name, _)| !export.table.primary.has(name)).map(column).collect()
+}
+
+/// The type of a field's attribute, where the design alone tells it.
+fn evident_type(field: &Field) -> Option<&'static str> {
+    let name = field.type_name.trim_start_matches("Option<").trim_end_matches('>');
+    let is_number = name.strip_prefix(['u', 'i', 'f']).is_some_and(|bits| bits.parse::<u8>().is_ok());
+    match (field.role, field.form) {
+        (Role::Ttl, _) => Some("N"),
+        (Role::KeyOnly | Role::Flattened | Role::Chunk(_), _) | (_, Form::Custom | Form::CustomSet | Form::Set) => None,
+        (_, Form::Bytes) => Some("B"),
+        (_, Form::Time { .. }) => Some("S"),
+        _ if name == "bool" => Some("BOOL"),
+        _ if is_number || matches!(field.shape, Shape::Integer { .. } | Shape::Float) => Some("N"),
+        _ => (name == "String" || field.shape != Shape::Unfit).then_some("S"),
+    }
+}
+
+fn members(item: Attributes<'_>) -> Json {
+    item.0.iter().map(|(name, value)| (*name, tagged(*value))).collect()
+}
+
+fn tagged(value: Value<'_>) -> Json {
+    let tag = if matches!(value, Value::Unknown) { "NULL" } else { value.tag() };
+    json!({ tag: content(value) })
+}
+
+fn content(value: Value<'_>) -> Json {
+    match value {
+        Value::Text(text) | Value::Number(text) => text.into(),
+        Value::Binary(bytes) => base64_simd::STANDARD.encode_to_string(bytes).into(),
+        Value::Bool(value) => value.into(),
+        Value::Null | Value::Unknown => true.into(),
+        Value::List(elements) => elements.iter().copied().map(tagged).collect(),
+        Value::Set(_, elements) => elements.iter().copied().map(content).collect(),
+        Value::Map(map) => members(map),
+    }
+}

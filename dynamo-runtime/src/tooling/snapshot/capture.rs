@@ -1,0 +1,189 @@
+//! From the design's constants to the file's records.
+
+use super::format::{
+    Attribute, Chunk, Entity, Field, Form, Index, Key, Membership, Missing, Names, Part, Role, Rule, Slot, Table,
+    Template, VERSION,
+};
+use crate::DynamoTable;
+use crate::codec::{Model, Storage};
+use crate::design::check::shared_key;
+use crate::design::{self, Clock, EntityDesign, Fallback, Format, KeySchema, KeyType, Projected, Scope, Shape};
+use crate::execution::schema::ttl_attribute;
+
+pub(super) fn table<T: DynamoTable>() -> Table {
+    let indexes = T::TABLE.indexes.iter().map(|index| {
+        let projects = match index.projected {
+            Projected::All => None,
+            Projected::Keys => Some(Names::new()),
+            Projected::Include(attributes) => Some(names(attributes.iter().copied())),
+        };
+        (index.name.into(), Index { global: index.scope == Scope::Global, key: schema(index.keys), projects })
+    });
+    Table {
+        snapshot_version: VERSION,
+        key: schema(T::TABLE.primary),
+        ttl: ttl_attribute(T::ENTITIES).map(Into::into),
+        indexes: indexes.collect(),
+        entities: T::MODELS.iter().map(|model| (name(model(), model().design), entity(model()))).collect(),
+    }
+}
+
+/// Structs of different modules can have one name. The later ones are numbered.
+fn name(model: &Model, design: &EntityDesign) -> String {
+    let is_namesake = |other: &&&EntityDesign| other.name == design.name && other.position < design.position;
+    match model.neighbours.iter().filter(is_namesake).count() {
+        0 => design.name.into(),
+        earlier => format!("{} ({})", design.name, earlier + 1),
+    }
+}
+
+fn names<'a>(names: impl Iterator<Item = &'a str>) -> Names {
+    names.map(Into::into).collect()
+}
+
+fn schema(schema: KeySchema) -> Key<Attribute> {
+    let attribute = |key: design::KeyAttribute| match key.kind {
+        KeyType::Text => Attribute::Text(key.name.into()),
+        KeyType::Number => Attribute::Number(key.name.into()),
+        KeyType::Binary => Attribute::Binary(key.name.into()),
+    };
+    Key { partition: attribute(schema.partition), sort: schema.sort.map(attribute) }
+}
+
+fn entity(model: &Model) -> Entity {
+    let design = model.design;
+    let key = |keys: design::Keys| Key {
+        partition: template(design, &keys.partition),
+        sort: keys.sort.map(|sort| template(design, &sort)),
+    };
+    let indexes = design.indexes.iter().map(|index| {
+        let when = index.rule.map(|fields| Rule {
+            fields: names(fields.iter().map(|field| design.fields[*field].name)),
+            source: compacted(index.rule_source),
+        });
+        (index.on.into(), Membership { key: key(index.keys), when })
+    });
+    let fields = design.fields.iter().zip(&model.storage).map(|(described, storage)| {
+        let mut field = field(model, described);
+        if let Storage::Own(binding) = *storage {
+            field.form = key_form(&model.bindings[binding]).or(field.form);
+        }
+        (described.name.into(), field)
+    });
+    Entity {
+        key: key(design.primary),
+        fields: fields.collect(),
+        indexes: indexes.collect(),
+        unique: design.uniques.iter().map(|unique| template(design, &unique.key)).collect(),
+        constants: design.constants.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect(),
+        shadows: shadowed(model).map(|other| name(model, other)).collect(),
+    }
+}
+
+fn shadowed(model: &Model) -> impl Iterator<Item = &'static EntityDesign> {
+    model.neighbours.iter().copied().filter(|other| model.design.shadows.contains(&other.position))
+}
+
+/// Compilers differ in the spaces that they print between tokens. Those in a string are the user's.
+fn compacted(source: &str) -> String {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let kept = source.chars().filter(|character| {
+        is_quoted ^= *character == '"' && !is_escaped;
+        is_escaped = *character == '\\' && !is_escaped;
+        is_quoted || !character.is_whitespace()
+    });
+    kept.collect()
+}
+
+fn template(design: &EntityDesign, template: &design::Template) -> Template {
+    let slots = template.slots.iter().map(|slot| Slot {
+        field: design.fields[slot.field].name.into(),
+        format: format(slot),
+        suffix: slot.suffix.into(),
+    });
+    Template { prefix: template.prefix.into(), slots: slots.collect() }
+}
+
+/// `:plain` is left out where it makes no difference to the key.
+fn format(slot: &design::Slot) -> String {
+    match slot.format {
+        Format::Plain if slot.is_ambiguous() => ":plain".into(),
+        Format::Natural | Format::Plain => String::new(),
+        Format::Lower => ":lower".into(),
+        Format::Padded(width) => format!(":0{width}"),
+        Format::Millis => ":ms".into(),
+        Format::Seconds => ":s".into(),
+    }
+}
+
+/// The form of a field whose attribute is a key attribute, if it would have another without that key.
+fn key_form(binding: &crate::codec::Binding) -> Option<Form> {
+    let slot = binding.template.lone().filter(|_| !binding.is_stored_as_serde_would())?;
+    let is_enum = matches!(slot.shape, Shape::Choice(names) if !names.contains(&"true"));
+    (!is_enum).then(|| Form::Key(format(slot)))
+}
+
+fn field(model: &Model, field: &design::Field) -> Field {
+    Field {
+        attribute: field.attribute.into(),
+        type_name: field.type_name.into(),
+        if_missing: match field.fallback {
+            _ if field.leaves_out() => Missing::Empty,
+            Fallback::None => Missing::Error,
+            Fallback::Default => Missing::Default,
+            Fallback::Function => Missing::Function,
+        },
+        optional: field.optional,
+        aliases: names(field.aliases.iter().copied()),
+        form: match field.form {
+            design::Form::Plain => None,
+            design::Form::Custom => Some(Form::Custom),
+            design::Form::Set | design::Form::CustomSet => Some(Form::Set),
+            design::Form::Bytes => Some(Form::Bytes),
+            design::Form::Time { clock, .. } => part(Shape::Time(clock)).map(Form::Time),
+        },
+        part: part(field.shape),
+        role: match field.role {
+            design::Role::Stored => None,
+            design::Role::KeyOnly => Some(Role::KeyOnly),
+            design::Role::Flattened => Some(Role::Flattened),
+            design::Role::Version => Some(Role::Version),
+            design::Role::Ttl => Some(Role::Ttl),
+            design::Role::CreatedAt => Some(Role::CreatedAt),
+            design::Role::UpdatedAt => Some(Role::UpdatedAt),
+            design::Role::Chunk(position) => Some(Role::Chunk(chunk(model, position))),
+        },
+    }
+}
+
+fn part(shape: Shape) -> Option<Part> {
+    Some(match shape {
+        Shape::Text => Part::Text,
+        Shape::Integer { signed: true } => Part::Signed,
+        Shape::Integer { signed: false } => Part::Unsigned,
+        Shape::Float => Part::Float,
+        Shape::Bytes => Part::Bytes,
+        Shape::Choice(choices) => Part::OneOf(names(choices.iter().copied())),
+        Shape::Time(Clock::Date) => Part::Date,
+        Shape::Time(Clock::Time) => Part::Time,
+        Shape::Time(Clock::Civil) => Part::Civil,
+        Shape::Time(Clock::Instant) => Part::Instant,
+        Shape::Uuid => Part::Uuid,
+        Shape::Ulid => Part::Ulid,
+        Shape::Unfit => return None,
+    })
+}
+
+fn chunk(model: &Model, position: usize) -> Chunk {
+    let (design, chunk) = (model.design, &model.design.chunks[position]);
+    let meets = |keys| shared_key(&design.chunk_keys(position), &keys).is_some();
+    let has_its_keys =
+        |other: &&EntityDesign| meets(other.primary) || (0..other.chunks.len()).any(|at| meets(other.chunk_keys(at)));
+    let own = meets(design.primary).then_some(design);
+    Chunk {
+        sort: template(design, &chunk.sort),
+        versioned: chunk.versioned,
+        shadows: shadowed(model).filter(has_its_keys).chain(own).map(|other| name(model, other)).collect(),
+        fields: chunk.document.map(|fields| fields.iter().map(|one| (one.name.into(), field(model, one))).collect()),
+    }
+}

@@ -1,0 +1,101 @@
+//! Changes to the table, its indexes and its list of entities.
+
+use super::change::Impact::{NeedsBackfill, Safe, StrandsData};
+use super::change::{DesignChange, Log, SAFE, SWAPPED, Verdict};
+use super::entity::{Comparison, has_same_literals};
+use super::format::{Entity, Index, Names, Table};
+use super::pairs::{Entry, Pairs};
+
+const NEW_TABLE: Verdict =
+    (StrandsData, "DynamoDB cannot change this on a table. Undo it, or create a new table and copy the items over.");
+const NEW_INDEX: Verdict = (
+    NeedsBackfill,
+    "DynamoDB cannot change an index. Declare this one under a new name, run `backfill`, then delete the old one.",
+);
+
+pub(super) fn changes(old: &Table, new: &Table) -> Vec<DesignChange> {
+    let mut changes = Vec::new();
+    let mut log = Log { changes: &mut changes, subject: "table".into() };
+    if old.key != new.key {
+        log.add(NEW_TABLE, format!("its key attributes change from {} to {}", old.key, new.key));
+    }
+    ttl(&mut log, old.ttl.as_deref(), new.ttl.as_deref());
+    indexes(&mut log, &Pairs::by_name(&old.indexes, &new.indexes));
+    entities(&mut log, old, new);
+    changes
+}
+
+/// What it does to items is told of each entity's field.
+fn ttl(log: &mut Log<'_>, old: Option<&str>, new: Option<&str>) {
+    if let Some(name) = old.filter(|_| old != new) {
+        let advice = "Turn the table's time to live off, or DynamoDB goes on deleting by this attribute.";
+        log.add((Safe, advice), format!("items no longer expire by `{name}`"));
+    }
+    if let Some(name) = new.filter(|_| old != new) {
+        let advice = "Turn the table's time to live on, with `create_table` or a new export.";
+        log.add((Safe, advice), format!("items now expire by `{name}`"));
+    }
+}
+
+fn indexes(log: &mut Log<'_>, indexes: &Pairs<'_, Index>) {
+    let scope = |index: &Index| if index.global { "global" } else { "local" };
+    for (name, index) in &indexes.added {
+        let create = (NeedsBackfill, "Add it to the table before anything queries it: `backfill` does.");
+        let verdict = if index.global { create } else { NEW_TABLE };
+        log.about(format!("index {name}")).add(verdict, format!("a new {} index", scope(index)));
+    }
+    for (name, index) in &indexes.removed {
+        let advice = if index.global {
+            "Delete it from the table once nothing queries it."
+        } else {
+            "DynamoDB cannot delete a local index: keep it in your infrastructure code, or that replaces the table."
+        };
+        log.about(format!("index {name}")).add((Safe, advice), "it is removed");
+    }
+    for ((name, old), (_, new)) in &indexes.kept {
+        let mut log = log.about(format!("index {name}"));
+        let verdict = if old.global && new.global { NEW_INDEX } else { NEW_TABLE };
+        if old.global != new.global {
+            log.add(verdict, format!("it was {}, and is {}", scope(old), scope(new)));
+        } else if old.key != new.key {
+            log.add(verdict, format!("its key attributes change from {} to {}", old.key, new.key));
+        }
+        if old.projects != new.projects {
+            let (old, new) = (projection(old.projects.as_ref()), projection(new.projects.as_ref()));
+            log.add(verdict, format!("it projected {old}, and projects {new}"));
+        }
+    }
+}
+
+fn projection(names: Option<&Names>) -> String {
+    names.map_or("all attributes".into(), |names| {
+        names.iter().fold("the keys".into(), |list, name| format!("{list}, `{name}`"))
+    })
+}
+
+fn entities(log: &mut Log<'_>, old: &Table, new: &Table) {
+    let same_name = |old: Entry<'_, Entity>, new: Entry<'_, Entity>| old.0 == new.0;
+    let same_keys = |old: Entry<'_, Entity>, new: Entry<'_, Entity>| has_same_literals(&old.1.key, &new.1.key);
+    let both = |old: Entry<'_, Entity>, new: Entry<'_, Entity>| same_name(old, new) && same_keys(old, new);
+    let entities = Pairs::new(&old.entities, &new.entities, &[&both, &same_keys, &same_name]);
+    for (name, _) in &entities.removed {
+        let advice = "Nothing reads its items any more. Delete or move them first; `audit` lists what is left.";
+        log.about(*name).add((StrandsData, advice), "the entity is removed");
+    }
+    for (name, entity) in &entities.added {
+        let mut log = log.about(*name);
+        log.add(SAFE, "a new entity");
+        super::entity::new_shadows(&mut log, &entities, &Names::new(), &entity.shadows);
+    }
+    for ((old_name, earlier), (name, later)) in &entities.kept {
+        let mut log = log.about(*name);
+        if old_name != name {
+            let renamed = (Safe, "Cursors that were handed out before are refused.");
+            log.add(
+                if entities.is_swap(old_name, name) { SWAPPED } else { renamed },
+                format!("it was called {old_name}"),
+            );
+        }
+        Comparison::new(earlier, later, &entities).log(&mut log, new);
+    }
+}
