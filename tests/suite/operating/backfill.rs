@@ -207,8 +207,8 @@ async fn a_write_between_the_scan_and_the_repair_wins() {
             None => Unindexed::delete(0).send(&old).await.unwrap(),
         }
         assert_eq!(backfill.await.unwrap().unwrap().repaired, u64::from(expected.is_some()));
-        let mut expected = expected.map(|order| order.to_item().unwrap());
-        expected.iter_mut().for_each(|item| drop(item.remove("views")));
+        let expected =
+            expected.map(|order| order.to_item().unwrap().into_iter().filter(|(name, _)| name != "views").collect());
         assert_eq!(stored(&shop, 0).await, expected);
     };
     let old = || Unindexed { id: 0, status: "open".into(), total: 0, paid: true, courier: Some("kim".into()) };
