@@ -35,10 +35,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
         type __Table = <#first as _d::Entity>::Table;
         const __MEMBERS: &[&_d::EntityDesign] = &[#(<#entities as _d::Entity>::DESIGN),*];
         #(#checks)*
-        #(
-            #[diagnostic::do_not_recommend]
-            impl _d::shape::Has<#entities, [(); #positions]> for #owner {}
-        )*
+        #(impl _d::shape::Has<#entities, [(); #positions]> for #owner {})*
 
         impl _d::DynamoCollection for #owner {
             type Table = __Table;

@@ -55,7 +55,7 @@ pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]
     });
     let values = fields.all.iter().enumerate().map(|(position, field @ Field { ident, codec, .. })| {
         if field.is_plain() {
-            quote!(#ident: _d::path(__at, __FIELDS, #position))
+            quote!(#ident: _d::path(__fields, #position))
         } else {
             quote!(#ident: __at.field(__FIELDS, #position, #codec))
         }
@@ -75,6 +75,7 @@ pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]
 
             #[inline]
             fn paths<'__a, __C: 'static>(__at: &'__a _d::Place<'__a>) -> #paths<'__a, __C> {
+                let __fields = _d::Fields(__at, __FIELDS);
                 #paths { #(#values,)* __context: _d::PhantomData }
             }
         }

@@ -142,7 +142,7 @@ fn run(
 fn scoped(runtime: &TokenStream, items: &TokenStream) -> TokenStream {
     quote! {
         #[allow(dead_code, missing_docs, missing_debug_implementations, non_camel_case_types, non_snake_case)]
-        #[allow(private_bounds, private_interfaces, unnameable_types, unreachable_patterns, unreachable_pub, unused_imports, unused_qualifications)]
+        #[allow(private_bounds, private_interfaces, unnameable_types, unreachable_patterns, unreachable_pub, unused_imports, unused_variables, unused_qualifications)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         const _: () = {
             use #runtime::__private as _d;

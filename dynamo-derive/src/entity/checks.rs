@@ -5,7 +5,6 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::ext::IdentExt as _;
 use syn::spanned::Spanned as _;
 
 use super::{Entity, Index};
@@ -46,12 +45,12 @@ impl Entity<'_> {
     }
 
     fn index_checks(&self, position: usize, index: &Index) -> TokenStream {
-        let (owner, declared) = (&self.input.ident, call(index.on.span(), "index", position));
-        let (span, name, fields) = match &index.returns {
-            Some(view) => (view.span(), spelling(view), quote_spanned!(view.span()=> _d::returned::<#view, #owner>())),
-            None => (index.accessor.span(), owner.unraw().to_string(), quote!(_d::None)),
-        };
-        quote_spanned!(span=> #declared _d::check::returns(__DESIGN, #position, #name, #fields);)
+        let Some(view) = &index.returns else { return call(index.on.span(), "index", position) };
+        let (owner, name, declared) = (&self.input.ident, spelling(view), call(index.on.span(), "declared", position));
+        quote_spanned! {view.span()=>
+            #declared
+            _d::check::returns(__DESIGN, #position, #name, _d::returned::<#view, #owner>());
+        }
     }
 }
 

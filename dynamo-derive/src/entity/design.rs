@@ -21,7 +21,7 @@ impl Entity<'_> {
         } else {
             quote!(Unversioned)
         };
-        let texts = || self.fields.all.iter().enumerate().filter(|(position, _)| self.has_text(*position));
+        let texts = || self.texts.iter().map(|position| (*position, &self.fields.all[*position]));
         let types: Vec<_> = texts().map(|(_, field)| &field.ty).collect();
         let model = texts().fold(quote!(_d::Model::of::<#owner>()), |model, (position, field)| {
             let (part, codec) = (self.part(position), &field.codec);
@@ -85,7 +85,7 @@ impl Entity<'_> {
             Role::CreatedAt => quote!(CreatedAt),
             Role::UpdatedAt => quote!(UpdatedAt),
         });
-        let part = self.has_text(position).then(|| self.part(position));
+        let part = self.texts.contains(&position).then(|| self.part(position));
         Treatment { role, part, path: quote!(_d::#writing, #context) }
     }
 
@@ -112,19 +112,12 @@ impl Entity<'_> {
         });
         let indexes = self.indexes.iter().map(|Index { accessor, on, keys, inherits_partition, rule, .. }| {
             let (accessor, keys) = (accessor.unraw().to_string(), keys.expand());
-            let source = rule.as_ref().map(|rule| rule.closure.to_token_stream().to_string()).unwrap_or_default();
-            let rule = option(rule.as_ref().map(|Rule { fields, .. }| quote!(&[#(#fields),*])));
-            quote! {
-                _d::IndexKeys {
-                    accessor: #accessor,
-                    on: #on,
-                    index: __table.index(#on),
-                    keys: #keys,
-                    inherits_partition: #inherits_partition,
-                    rule: #rule,
-                    rule_source: #source,
-                }
-            }
+            let rule = rule.as_ref().map(|Rule { closure, fields }| {
+                let source = closure.to_token_stream().to_string();
+                quote!(rule: _d::Some(&[#(#fields),*]), rule_source: #source,)
+            });
+            let inherits = inherits_partition.then(|| quote!(inherits_partition: true,));
+            quote!(_d::IndexKeys { keys: #keys, #inherits #rule .._d::index(&__entity, #accessor, #on) })
         });
         let chunks = self.chunks.iter().filter(|_| is_valid).map(|chunk| {
             let (field, sort, versioned, ty) =
@@ -151,8 +144,9 @@ impl Entity<'_> {
             list("shadows", shadows),
         ];
         quote! {{
-            let (__table, __fields) = (_d::table::<#owner>(), __FIELDS);
-            &_d::EntityDesign { #primary #(#lists)* .._d::entity::<#owner>(#name, #doc, __fields) }
+            let __fields = __FIELDS;
+            let __entity = _d::entity::<#owner>(#name, #doc, __fields);
+            &_d::EntityDesign { #primary #(#lists)* ..__entity }
         }}
     }
 

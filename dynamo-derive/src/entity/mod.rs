@@ -32,6 +32,8 @@ struct Entity<'a> {
     uniques: Vec<Unique>,
     constants: Vec<(Name, LitStr)>,
     shadows: Vec<syn::Path>,
+    /// The fields whose canonical text the runtime needs.
+    texts: Vec<usize>,
 }
 
 enum Home {
@@ -129,7 +131,7 @@ impl Entity<'_> {
 
     /// An expression for the `PartCodec` of such a field.
     fn part(&self, field: usize) -> TokenStream {
-        let position = syn::Index::from((0..field).filter(|earlier| self.has_text(*earlier)).count());
+        let position = syn::Index::from(self.texts.partition_point(|earlier| *earlier < field));
         quote!(__PARTS.#position)
     }
 

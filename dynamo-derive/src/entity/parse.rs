@@ -52,11 +52,13 @@ impl<'a> Entity<'a> {
             shadows: listed(&mut entries, "shadows", "shadows(Other)", errors, Entry::path),
             roles: Vec::new(),
             chunks: Vec::new(),
+            texts: Vec::new(),
             fields,
             primary,
             indexes,
         };
         entity.roles = (0..entity.fields.all.len()).map(|field| entity.parse_role(field, errors)).collect();
+        entity.texts = (0..entity.fields.all.len()).filter(|field| entity.has_text(*field)).collect();
         entity
     }
 

@@ -78,7 +78,7 @@ impl Entity<'_> {
             None => (format_ident!("query"), quote!(_d::ViaTable<#owner>), "the table".to_owned()),
             Some(Index { accessor, on, .. }) => {
                 let nth = (0..number).fold(quote!(_d::Primary), |earlier, _| quote!(_d::After<#earlier>));
-                let via = quote!(_d::Via<#nth, #item, { _d::table::<#owner>().index_number(#on) }>);
+                let via = quote!(_d::Via<#nth, #item, { _d::index_number::<#owner>(#on) }>);
                 (accessor.clone(), via, format!("the index `{}`", on.value()))
             }
         };

@@ -90,10 +90,10 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
         }
     });
     let unboxed = variants.is_boxed.iter().map(|is_boxed| is_boxed.then(|| quote!(*)));
-    let positions: Vec<_> = (0..types.len()).collect();
+    let (count, positions) = (types.len(), (0..types.len()).collect::<Vec<_>>());
     let checks = types.iter().zip(&positions).map(|(ty, position)| {
         quote_spanned! {ty.span()=>
-            const _: () = _d::check::member(__ENTITIES, #position);
+            const _: () = _d::check::member(__ENTITIES, __OPENINGS, #position);
         }
     });
     let other = crate::option(variants.other.map(|(ident, ty)| {
@@ -102,6 +102,7 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
     }));
     quote! {
         const __ENTITIES: &[&_d::EntityDesign] = &[#(<#table as _d::Lists<#types>>::DESIGN),*];
+        const __OPENINGS: &[_d::check::Opening] = &_d::check::openings::<#count>(__ENTITIES);
         #(#checks)*
         #any
 
@@ -123,7 +124,6 @@ fn expand(input: &DeriveInput, schema: &Schema, variants: &Variants<'_>) -> Toke
         }
 
         #(
-            #[diagnostic::do_not_recommend]
             impl _d::Lists<#types> for #table {
                 type Entity = #types;
                 const POSITION: _d::usize = #positions;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::codec::{Codec, Entity, Found, Lists, Model, PartCodec, TableModel};
-use crate::design::{EntityDesign, Fallback, Field, Form, Format, Keys, Role, Shape, Slot, TableDesign};
+use crate::design::{EntityDesign, Fallback, Field, Form, Format, IndexKeys, Keys, Role, Shape, Slot};
 use crate::expressions::{Place, canonical};
 use crate::requests::Readable;
 use crate::{Arg, DynamoProjection, Path, Result};
@@ -27,9 +27,15 @@ pub const fn slot(fields: &[Field], field: usize, format: Format, suffix: &'stat
     Slot::new(field, fields[field].shape, format, suffix)
 }
 
-/// The table of `E`.
-pub const fn table<E: Entity>() -> &'static TableDesign {
-    E::Table::TABLE
+/// The [number](crate::design::TableDesign::index_number) of an index of the table of `E`.
+pub const fn index_number<E: Entity>(name: &str) -> usize {
+    E::Table::TABLE.index_number(name)
+}
+
+/// An entity's use of an index, before its keys and its `when`.
+pub const fn index(entity: &EntityDesign, accessor: &'static str, on: &'static str) -> IndexKeys {
+    let (index, keys) = (entity.table.index(on), Keys::UNFIT);
+    IndexKeys { accessor, on, index, keys, inherits_partition: false, rule: None, rule_source: "" }
 }
 
 /// An entity before its keys, and whatever else it declares.
@@ -56,14 +62,14 @@ pub fn argument<T>(field: usize, value: impl Arg<T>, part: PartCodec<T>) -> (usi
     (field, canonical(value, part))
 }
 
+/// The fields of a document at a place. It is passed by value, which the borrow checker takes fastest.
+#[derive(Clone, Copy, Debug)]
+pub struct Fields<'a>(pub &'a Place<'a>, pub &'static [Field]);
+
 /// The path of the field at a position, which serde stores as its type says.
 #[inline]
-pub fn path<'a, T: Serialize + DeserializeOwned, R, C>(
-    at: &'a Place<'a>,
-    fields: &'static [Field],
-    position: usize,
-) -> Path<'a, T, R, C> {
-    at.field(fields, position, Codec::SERDE)
+pub fn path<T: Serialize + DeserializeOwned, R, C>(fields: Fields<'_>, position: usize) -> Path<'_, T, R, C> {
+    fields.0.field(fields.1, position, Codec::SERDE)
 }
 
 /// Adds the conversion of such a field.

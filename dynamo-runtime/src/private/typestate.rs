@@ -45,6 +45,10 @@ impl<A: Keyed<Rest>, Answer, Rest> Keyed<(Answer, Rest)> for After<A> {
     type Answer = A::Answer;
 }
 
+impl Keyed<()> for Primary {
+    type Answer = NoKey;
+}
+
 impl<A> Keyed<()> for After<A> {
     type Answer = NoKey;
 }

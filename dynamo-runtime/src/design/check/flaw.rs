@@ -33,6 +33,8 @@ pub(super) enum Rule {
     Confusable(&'static str, &'static str),
     /// It is `:plain` text that is stored nowhere else.
     Unrecoverable,
+    /// It is a `ttl`, with fractions of a second.
+    FinerThanTtl,
 }
 
 impl Flaw {
@@ -106,6 +108,11 @@ impl Rule {
                 "the end of `{0}` could not be found in a key of \"{1}\": \"{4}{3}\" is also the start of \
                  \"{5}{3}\", and both are values of `{2}`\
                  \n  help: follow the part with a separator that none of its names holds, or rename one of the two"
+            }
+            Self::FinerThanTtl => {
+                "the `ttl` field `{0}` is stored in whole seconds, but \"{1}\" holds its fractions, so a value that \
+                 was read back would not find its own key\
+                 \n  help: write `<{0}:s>`"
             }
             Self::Unrecoverable => {
                 "`<{0}:plain>` in \"{1}\" is not escaped, so a value that holds \"{3}\" could not be read back \

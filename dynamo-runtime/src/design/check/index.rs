@@ -4,13 +4,23 @@ use super::message::{Buffer, refuse};
 use super::{attribute, field, key, spelling};
 use crate::design::{Access, EntityDesign, IndexDesign, Keys, Projected, Role, Side, text};
 
-/// Checks one `index(..)` of an entity, apart from its templates.
+/// Checks one `index(..)` that returns its entity, apart from its templates.
+///
+/// # Panics
+/// As [`declared`] and [`returns`] do.
+#[track_caller]
+pub const fn index(entity: &EntityDesign, index: usize) {
+    declared(entity, index);
+    returns(entity, index, entity.name, None);
+}
+
+/// Checks one `index(..)` of an entity, apart from its templates and what it returns.
 ///
 /// # Panics
 /// If the table has no such index, an item could not leave it, or it lacks an attribute that every
 /// read needs.
 #[track_caller]
-pub const fn index(entity: &EntityDesign, index: usize) {
+pub const fn declared(entity: &EntityDesign, index: usize) {
     let keys = &entity.indexes[index];
     let Some(design) = keys.index else {
         let mut message = spelling::unknown_index(entity.table, keys.on);

@@ -4,6 +4,7 @@ use super::attribute;
 use super::collision::{self, plainly_differ};
 use super::item::{self, Item};
 use super::message::refuse;
+use super::opening::Opening;
 use crate::design::{EntityDesign, Field, Role, Template, text};
 
 /// Checks the entity at `position` in a table's list against those before it.
@@ -12,8 +13,8 @@ use crate::design::{EntityDesign, Field, Role, Template, text};
 /// If an item of it can have the key of another entity's, the two shadow each other, or the
 /// entities disagree about the table's ttl attribute.
 #[track_caller]
-pub const fn member(entities: &[&EntityDesign], position: usize) {
-    let entity = entities[position];
+pub const fn member(entities: &[&EntityDesign], openings: &[Opening], position: usize) {
+    let (entity, own) = (entities[position], openings[position]);
     let mut at = 0;
     while at < position {
         if matches!(entity.shadows, [_, ..]) && shadows(entity, at) && shadows(entities[at], position) {
@@ -23,7 +24,9 @@ pub const fn member(entities: &[&EntityDesign], position: usize) {
                 &[entities[at].name, entity.name],
             );
         }
-        if !plainly_apart(entities[at], entity)
+        let other = &openings[at];
+        if (own.bytes ^ other.bytes) & own.known & other.known == 0
+            && !plainly_apart(entities[at], entity)
             && let Some((a, b)) = overlap(entities, at, position)
         {
             // One template that is too wide overlaps many others. The first of them reports it.
@@ -43,7 +46,7 @@ pub const fn member(entities: &[&EntityDesign], position: usize) {
     }
 }
 
-/// Whether a glance tells all items of two entities apart. This runs for every pair of a table.
+/// Whether a glance tells all items of two entities apart.
 const fn plainly_apart(a: &EntityDesign, b: &EntityDesign) -> bool {
     let (mut ours, mut theirs) = (a.uniques, b.uniques);
     while let [unique, rest @ ..] = ours {

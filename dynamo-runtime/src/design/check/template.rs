@@ -68,6 +68,11 @@ const fn judge_text(entity: &EntityDesign, template: &Template, side: Side) -> V
             {
                 Some(Rule::Unrecoverable)
             }
+            (Shape::Time(Clock::Instant), Format::Natural | Format::Millis, _)
+                if matches!(entity.fields[slot.field].role, Role::Ttl) =>
+            {
+                Some(Rule::FinerThanTtl)
+            }
             (_, Format::Natural, _)
             | (Shape::Text, Format::Lower | Format::Plain, _)
             | (Shape::Integer { .. }, Format::Plain | Format::Padded(_), _)
@@ -79,7 +84,7 @@ const fn judge_text(entity: &EntityDesign, template: &Template, side: Side) -> V
         if let Some(rule) = rule {
             return Verdict::Flawed(Flaw::Part(slot, rule));
         }
-        shortest = shortest.saturating_add(width(&slot.encoding)).saturating_add(slot.suffix.len());
+        shortest += width(&slot.encoding) + slot.suffix.len();
         slots = rest;
     }
     if shortest > side.limit() { Verdict::Flawed(Flaw::TooLong(shortest)) } else { Verdict::Sound }
