@@ -304,3 +304,49 @@ fn only_a_new_field_can_safely_become_the_ttl() {
     judged(&plain, &ttl, &[(StrandsData, "E.at: it was a plain attribute, and is the `ttl`"), (Safe, "table")]);
     judged(&ttl, &plain, &[(StrandsData, "E.at: it was the `ttl`"), (Safe, "table: items no longer expire")]);
 }
+
+#[test]
+fn an_item_stored_before_safe_changes_reads_after_them() {
+    #[derive(DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "E#<id>", sk = "<at>")]
+    struct Old {
+        id: String,
+        at: Timestamp,
+        count: u32,
+        revision: u64,
+        scores: HashMap<String, f32>,
+    }
+    #[derive(Debug, PartialEq, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "E#<key>", sk = "<at>")]
+    struct New {
+        #[dynamo(key_only)]
+        key: String,
+        at: time::OffsetDateTime,
+        #[serde(rename = "count")]
+        total: Option<i64>,
+        #[dynamo(version)]
+        revision: u64,
+        scores: BTreeMap<String, f64>,
+        tags: BTreeSet<String>,
+        #[dynamo(chunk("NOTE#<at>", value))]
+        note: Option<String>,
+        #[dynamo(ttl)]
+        expires: Option<u64>,
+    }
+
+    let changes = Snapshot::of::<New>().changes_since(&Snapshot::of::<Old>());
+    assert!(changes.len() > 10 && changes.iter().all(|change| change.impact() == Safe), "{changes:#?}");
+    let old =
+        Old { id: "a".into(), at: Timestamp::UNIX_EPOCH, count: 7, revision: 2, scores: [("x".into(), 0.5)].into() };
+    let new = New {
+        key: "a".into(),
+        at: time::OffsetDateTime::UNIX_EPOCH,
+        total: Some(7),
+        revision: 2,
+        scores: [("x".into(), 0.5)].into(),
+        tags: BTreeSet::new(),
+        note: None,
+        expires: None,
+    };
+    assert_eq!(New::from_items(&old.to_items().unwrap()).unwrap(), new);
+}
