@@ -58,9 +58,7 @@ impl<'s> Planner<'_, 's> {
         let stored = self.stored_value(found, field)?;
         let own: Vec<_> = on(actions, field).cloned().collect();
         for action in &own {
-            if let Change::Copy(from) = &action.change {
-                self.pin(Target::Head, found.head, from.clone())?;
-            }
+            self.pin_source(Target::Head, found.head, action)?;
         }
         // The other attributes are there for `copy` to read.
         let name = model.field(field).attribute;
@@ -73,10 +71,28 @@ impl<'s> Planner<'_, 's> {
         Ok(after.get(name))
     }
 
+    /// Makes the plan depend on what an action copies, if it does.
+    pub(super) fn pin_source(&mut self, target: Target, item: Attributes<'_>, action: &Action) -> Result<()> {
+        match (self.copied_field(action), &action.change) {
+            (Some((found, field)), _) => self.pin_field(found, field),
+            (None, Change::Copy(from)) => self.pin(target, item, from.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The head's field that an action copies whole. It may be stored under an alias, or in a key alone.
+    fn copied_field(&self, action: &Action) -> Option<(Found<'s>, usize)> {
+        let Change::Copy(from) = &action.change else { return None };
+        self.stored.zip(from.field.filter(|field| *from == Route::field(self.model, *field)))
+    }
+
     /// The value that an action leaves at its route, in a form that DynamoDB takes and that decodes.
     pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
         let (route, is_top) = (&action.route, action.route.steps.len() == 1);
-        let value = action.result(item, self.arena()).map_err(|error| self.refused(error))?;
+        let value = match self.copied_field(action) {
+            Some((found, field)) => found.value(field).map_err(|error| found.undecodable(&error))?,
+            None => action.result(item, self.arena()).map_err(|error| self.refused(error))?,
+        };
         Ok(match (&action.change, value) {
             // A list that stood in for the set may have had a member twice.
             (_, Some(Value::Set(kind, members))) => {

@@ -116,9 +116,7 @@ impl Planner<'_, '_> {
         }
         let item = self.item(target)?;
         let value = self.result(&action, item)?;
-        if let Change::Copy(from) = action.change {
-            self.pin(target, item, from)?;
-        }
+        self.pin_source(target, item, &action)?;
         self.pin(target, item, action.route.clone())?;
         self.step(target)?.act(Action::set(action.route, value));
         Ok(())
