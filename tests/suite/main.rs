@@ -1,6 +1,7 @@
 //! The integration tests: one binary, since each links the SDK, in modules by topic.
 
 mod awkward;
+mod accepted;
 mod canned;
 mod chunks;
 mod coalescing;
@@ -18,4 +19,5 @@ mod simulation;
 mod snapshot_changes;
 mod snapshot_files;
 mod support;
+mod ui;
 mod writing;

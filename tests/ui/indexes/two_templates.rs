@@ -1,0 +1,20 @@
+//~ has two templates
+//~ restate the table's template
+
+use dynamo_entity::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(DynamoTable)]
+#[dynamo(gsi(name = "inverted", partition_key = "sk", sort_key = "pk"))]
+enum Shop {
+    Order(Order),
+}
+
+#[derive(DynamoEntity, Serialize, Deserialize)]
+#[dynamo(table = Shop, pk = "ORDER#<id>", sk = "ORDER")]
+#[dynamo(index(inverted, pk = "ORDERS"))]
+struct Order {
+    id: String,
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+//~ only one `Order`
+
+use dynamo_entity::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(DynamoEntity, Serialize, Deserialize)]
+#[dynamo(pk = "ORDER#<id>", unique(by_email, key = "EMAIL"))]
+struct Order {
+    id: String,
+    email: String,
+}
+
+fn main() {}

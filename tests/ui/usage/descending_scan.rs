@@ -1,0 +1,8 @@
+//~ no order to reverse
+
+use designs::Shop;
+use dynamo_entity::prelude::*;
+
+fn main() {
+    let _ = Shop::scan().descending();
+}
