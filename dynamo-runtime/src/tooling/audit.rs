@@ -26,7 +26,7 @@ pub fn audit<'a, T: DynamoTable>(table: &Table<T>) -> Sweep<'a, Audit> {
     Sweep::new(table, Audit(()))
 }
 
-/// Marks a [`Sweep`] as an [`audit`].
+/// Marks a [`Sweep`] as an [`audit()`].
 #[derive(Debug)]
 pub struct Audit(());
 

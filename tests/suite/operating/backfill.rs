@@ -286,11 +286,18 @@ async fn a_cap_holds_over_all_segments_together() {
     // Each write also goes to two indexes. Without knowing a cost yet, each still waits for one unit.
     assert!(meter.write_units() >= 72.0, "{meter:?}");
     assert!(start.elapsed().as_secs_f64() >= 23.0 / 40.0);
+}
 
-    for id in [98, 99] {
-        put_raw(&shop, raw_order(id, &[("filler", &"x".repeat(200_000))])).await;
+#[tokio::test]
+async fn a_cap_makes_the_next_request_wait_for_a_costly_one() {
+    let shop = testing::table::<Shop>().await.unwrap();
+    if !shop.server().is_embedded() {
+        return;
+    }
+    for id in [1, 2] {
+        put_raw(&shop, raw_order(id, &[("filler", &"x".repeat(96 * 4096))])).await;
     }
     let start = Instant::now();
-    tooling::audit(&shop).read_units(100).page_size(1).run().await.unwrap();
-    assert!(start.elapsed().as_secs_f64() >= (24.0 + 49.0) / 100.0, "a large item is paid for after it is read");
+    tooling::audit(&shop).read_units(64).page_size(1).run().await.unwrap();
+    assert!(start.elapsed().as_secs_f64() >= 96.0 / 64.0);
 }

@@ -13,7 +13,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// Adds each global index of the design that the table lacks, and returns their names when all can be queried.
 ///
 /// The service builds one index at a time, which can take hours, and only from the keys that items already have.
-/// A [`backfill`](super::backfill) writes those and then calls this. On a table with provisioned capacity, a
+/// A [`backfill`](super::backfill()) writes those and then calls this. On a table with provisioned capacity, a
 /// new index gets as much as the table has.
 pub async fn add_indexes<T: DynamoTable>(table: &Table<T>) -> Result<Vec<&'static str>> {
     Box::pin(add(&table.handle)).await

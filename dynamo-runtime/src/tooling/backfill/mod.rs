@@ -26,7 +26,7 @@ pub fn backfill<'a, T: DynamoTable>(table: &Table<T>) -> Sweep<'a, Backfill> {
     Sweep::new(table, Backfill { is_dry: false, discards_unknown: false, write_units: None, checkpoint: None })
 }
 
-/// Marks a [`Sweep`] as a [`backfill`].
+/// Marks a [`Sweep`] as a [`backfill()`].
 #[derive(Debug)]
 pub struct Backfill {
     is_dry: bool,
@@ -51,7 +51,7 @@ impl Sweep<'_, Backfill> {
     /// Records each finished page in this file, goes on from there if it exists, and removes it at the end.
     ///
     /// A file that is damaged, or is of another table, design or share, is refused as an
-    /// [`InvalidFile`](crate::ErrorKind::InvalidCheckpoint). Each process needs a file of its own.
+    /// [`InvalidFile`](crate::ErrorKind::InvalidFile). Each process needs a file of its own.
     pub fn checkpoint(mut self, path: impl Into<PathBuf>) -> Self {
         self.job.checkpoint = Some(path.into());
         self

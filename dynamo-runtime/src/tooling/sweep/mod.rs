@@ -16,7 +16,7 @@ use crate::error::error;
 use crate::execution::Handle;
 use crate::{DynamoTable, Meter, Result, Table};
 
-/// An [`audit`](super::audit) or a [`backfill`](super::backfill) that has not started yet.
+/// An [`audit`](super::audit()) or a [`backfill`](super::backfill()) that has not started yet.
 ///
 /// It reads consistently, and holds one page of each running segment at a time.
 #[must_use = "it does nothing until `run` is awaited"]
