@@ -5,7 +5,7 @@ use serde::ser::{self, Impossible, Serialize, Serializer};
 use serde_dynamo::{binary_set, number_set, string_set};
 
 use super::sketch::{self, Question, Sketch, answer};
-use super::wire::{CodecError, Members};
+use super::wire::{CodecError, Members, same_name};
 use crate::design::{Chunk, Field, Form, KeyType, Role};
 use crate::keys::time;
 
@@ -44,7 +44,7 @@ impl<S: Sink> Sink for TopLevel<'_, S> {
     #[inline]
     fn put<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result {
         let is_flattened = |field: &Field| field.role == Role::Flattened;
-        let is_named = |at: &usize| self.fields[*at].attribute == name && !is_flattened(&self.fields[*at]);
+        let is_named = |at: &usize| same_name(self.fields[*at].attribute, name) && !is_flattened(&self.fields[*at]);
         match (self.next..self.fields.len()).chain(0..self.next).find(is_named) {
             // A name that comes again is that of a flattened attribute.
             Some(position) if position >= self.next || !self.fields.iter().any(is_flattened) => {

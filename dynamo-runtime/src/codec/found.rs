@@ -9,7 +9,7 @@ use super::field::{absent, respell};
 use super::model::{is_respelled, needs_absence};
 use super::wire::{Attribute, Attributes, CodecError, Value};
 use super::{Binding, Codec, Entity, Model, Storage};
-use crate::design::{Field, KeyType, STAMP, Shape};
+use crate::design::{Field, KeyType, Shape};
 use crate::error::error;
 use crate::keys::time::Instant;
 use crate::keys::{self, Parts};
@@ -32,11 +32,6 @@ pub struct Found<'a> {
     pub(crate) scratch: &'a Scratch,
 }
 
-/// The head's attribute for the stamp of the chunk in this field.
-pub(crate) fn stamp_attribute(field: &Field) -> String {
-    format!("{STAMP}:{}", field.attribute)
-}
-
 impl<'a> Found<'a> {
     /// The position of the entity in its table.
     pub fn position(self) -> usize {
@@ -45,9 +40,11 @@ impl<'a> Found<'a> {
 
     /// Decodes the whole entity.
     pub fn entity<E: Entity>(self) -> Result<E> {
-        let entity = self.fields().and_then(E::deserialize).map_err(|error| self.undecodable(&error))?;
-        self.check_key(&|field, out| entity.write_part(field, out))?;
-        Ok(entity)
+        let entity = self.fields().and_then(E::deserialize).map_err(|error| self.undecodable(&error));
+        if let Ok(entity) = &entity {
+            self.check_key(&|field, out| entity.write_part(field, out))?;
+        }
+        entity
     }
 
     /// Decodes the field at a position.
@@ -69,7 +66,11 @@ impl<'a> Found<'a> {
     fn fields(self) -> Result<Value<'a>, CodecError> {
         let (model, arena) = (self.model, &self.scratch.arena);
         let mut fields = ArenaVec::with_capacity_in(self.head.0.len() + model.supplied.len(), arena);
-        fields.extend(self.head.0.iter().filter(|(name, _)| !model.reserves(name)));
+        for attribute in self.head.0 {
+            if !model.reserves(attribute.0) {
+                fields.push(*attribute);
+            }
+        }
         if model.flattens {
             bytes_as_lists(&mut fields, model.design.fields, arena);
         }
@@ -215,6 +216,7 @@ fn epoch(seconds: &str) -> Option<i64> {
     Value::Number(seconds).key_text(KeyType::Number)?.split('.').next()?.parse().ok()
 }
 
+#[inline]
 fn attribute<'a>(item: Attributes<'a>, field: &Field) -> Option<Value<'a>> {
     item.get(field.attribute).or_else(|| field.aliases.iter().find_map(|alias| item.get(alias)))
 }

@@ -1,5 +1,7 @@
 //! An entity, encoded: all that a write needs, with no type and no lifetime.
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 
 use super::attributes::{ChunkOf, Sink, TopLevel, fields_of};
@@ -36,17 +38,33 @@ impl PartTexts {
     }
 }
 
+thread_local! {
+    /// Where items are encoded, so that none has to grow, and each then takes only its own size.
+    static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// Copies an item out of the buffer, and gives that back unless it has outgrown any valid item.
+fn settled(mut buffer: Vec<u8>) -> Vec<u8> {
+    if buffer.len() > limits::ITEM_BYTES {
+        return buffer;
+    }
+    let item = buffer.clone();
+    buffer.clear();
+    BUFFER.set(buffer);
+    item
+}
+
 impl Image {
     pub(crate) fn of<E: Entity>(entity: &E) -> Result<(PrimaryKey, Self)> {
         let model = E::model();
         let parts = |field, out: &mut String| entity.write_part(field, out);
         let key = model.key(&parts)?;
-        let mut head = Vec::with_capacity(512);
+        let mut head = BUFFER.take();
         let is_final = |field: usize| model.storage[field] == Storage::Serde && !model.field(field).is_managed();
         write_head(entity, &mut Members::new(&mut head), &is_final)?;
         if model.is_simple() {
             model.write_derived(&mut head, &key, &parts, &|index| entity.passes(index))?;
-            return Ok((key, Self { head, rest: None }));
+            return Ok((key, Self { head: settled(head), rest: None }));
         }
         let chunks = (0..model.design.chunks.len()).map(|chunk| {
             let mut members = Vec::new();
@@ -58,7 +76,7 @@ impl Image {
             parts: PartTexts((0..model.design.fields.len()).map(text).collect()),
             passes: (0..model.design.indexes.len()).map(|index| entity.passes(index)).collect(),
         };
-        Ok((key, Self { head, rest: Some(Box::new(rest)) }))
+        Ok((key, Self { head: settled(head), rest: Some(Box::new(rest)) }))
     }
 
     /// Each field that is not a chunk, as serde writes it; then each chunk. Both are maps.

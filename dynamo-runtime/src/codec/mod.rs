@@ -20,7 +20,7 @@ pub use entity::{Entity, Inputs, Lists, Member, TableModel, locking};
 pub(crate) use field::Target;
 pub use field::{Codec, PartCodec};
 pub use found::Found;
-pub(crate) use found::{Scratch, stamp_attribute};
+pub(crate) use found::Scratch;
 pub(crate) use image::{Image, PartTexts, check_size};
 pub(crate) use item::{from_items, to_items};
 pub use model::Model;

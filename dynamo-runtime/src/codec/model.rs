@@ -1,12 +1,13 @@
 //! What follows from an entity's design: which attributes it has, and which keys are its own.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::field::Conversion;
 use super::wire::{CodecError, Json, Value, same_name};
 use super::{Codec, Entity, Inputs, PartCodec, TableModel};
 use crate::design::{
-    Access, EntityDesign, Fallback, Field, Form, KeyAttribute, KeyType, Role, STAMP, Shape, Side, Template,
+    Access, EntityDesign, Fallback, Field, Form, KeyAttribute, KeyType, Keys, Role, STAMP, Shape, Side, Slot, Template,
 };
 use crate::error::error;
 use crate::keys::{self, KeyRef, NO_HINTS, Parts, PrimaryKey};
@@ -21,6 +22,8 @@ pub struct Model {
     pub(crate) bindings: Vec<Binding>,
     /// For each field.
     pub(crate) storage: Vec<Storage>,
+    /// For each chunk, the head's attribute for its stamp.
+    pub(crate) stamps: Vec<String>,
     pub(crate) version: Option<usize>,
     pub(crate) ttl: Option<usize>,
     pub(crate) created_at: Option<usize>,
@@ -123,6 +126,11 @@ impl Model {
         Self {
             design,
             neighbours,
+            stamps: design
+                .chunks
+                .iter()
+                .map(|chunk| format!("{STAMP}:{}", design.fields[chunk.field].attribute))
+                .collect(),
             version: with_role(Role::Version),
             ttl: with_role(Role::Ttl),
             created_at: with_role(Role::CreatedAt),
@@ -148,7 +156,8 @@ impl Model {
     }
 
     /// Whether serde never sees the head's attribute of this name as it is stored.
-    #[inline]
+    #[inline(always)]
+    #[allow(clippy::inline_always, reason = "it is asked of every attribute, and mostly one shift answers")]
     pub(crate) fn reserves(&self, name: &str) -> bool {
         self.reserved_lengths >> (name.len() % 64) & 1 == 1
             && self.reserved.iter().any(|reserved| same_name(reserved, name))
@@ -219,12 +228,7 @@ impl Model {
     }
 
     /// The key that other templates give the parts of this one, in the same partition.
-    pub(crate) fn rekey(
-        &self,
-        from: &crate::design::Keys,
-        key: &KeyRef<'_>,
-        to: &crate::design::Keys,
-    ) -> Result<PrimaryKey> {
+    pub(crate) fn rekey(&self, from: &Keys, key: &KeyRef<'_>, to: &Keys) -> Result<PrimaryKey> {
         let parts = |field, out: &mut String| key_part(from, key, field).map(|(_, text)| out.push_str(&text)).is_some();
         let sort = to.sort.as_ref().zip(self.design.table.primary.sort);
         let sort =
@@ -238,18 +242,15 @@ impl Model {
 }
 
 /// A field's canonical text as far as a primary key has kept it, and the slot that it is from.
-pub(crate) fn key_part(
-    keys: &crate::design::Keys,
-    key: &KeyRef<'_>,
-    field: usize,
-) -> Option<(&'static crate::design::Slot, String)> {
+pub(crate) fn key_part<'k>(keys: &Keys, key: &'k KeyRef<'_>, field: usize) -> Option<(&'static Slot, Cow<'k, str>)> {
     let halves = [(keys.sort.as_ref(), &key.sort), (Some(&keys.partition), &key.partition)];
-    let found = halves.into_iter().filter_map(|(template, text)| {
-        let position = template?.slots.iter().position(|slot| slot.field == field)?;
-        let slot = &template?.slots[position];
-        Some((slot, keys::decode_slot(slot, keys::split(template?, text, NO_HINTS)?[position]).into_owned()))
+    let holders = halves.into_iter().filter_map(|(template, text)| {
+        Some((template?, template?.slots.iter().position(|slot| slot.field == field)?, text))
     });
-    found.min_by_key(|(slot, _)| !slot.keeps_whole())
+    let (template, position, text) =
+        holders.min_by_key(|(template, position, _)| !template.slots[*position].keeps_whole())?;
+    let slot = &template.slots[position];
+    Some((slot, keys::decode_slot(slot, keys::split(template, text, NO_HINTS)?[position])))
 }
 
 pub(super) fn is_respelled(field: &Field) -> bool {

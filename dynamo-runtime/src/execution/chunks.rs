@@ -6,7 +6,7 @@
 use super::Handle;
 use super::rows::{Row, Spot, Store};
 use crate::Result;
-use crate::codec::stamp_attribute;
+
 use crate::design::{Fallback, STAMP, limits};
 use crate::keys::PrimaryKey;
 use crate::requests::View;
@@ -19,8 +19,7 @@ impl Row {
             let (field, item) =
                 (model.field(model.design.chunks[chunk].field), self.chunks[chunk].map(|spot| store.item(spot)));
             let is_required = !field.optional && !field.leaves_out() && field.fallback == Fallback::None;
-            head.text(&stamp_attribute(field)) != item.and_then(|item| item.text(STAMP))
-                || is_required && item.is_none()
+            head.text(&model.stamps[chunk]) != item.and_then(|item| item.text(STAMP)) || is_required && item.is_none()
         })
     }
 }

@@ -8,11 +8,10 @@ use std::task::{Context, Poll};
 use futures_util::stream::{self, BoxStream, Stream, StreamExt as _, TryStreamExt as _};
 use serde::{Deserialize, Serialize};
 
-use super::rows::{Hit, Store};
-use super::walk::{Answer, Walk};
+use super::walk::{Hit, Sink, Walk};
 use super::{Handle, Table};
 use crate::Result;
-use crate::codec::{Member, Scratch};
+use crate::codec::Member;
 use crate::design::limits;
 use crate::error::error;
 use crate::requests::{Collection, Cursor, DynamoCollection, Listing, ReadRequest, Readable, Source, View};
@@ -42,7 +41,7 @@ pub trait Fetch: ReadRequest {
     where
         Self::Table: Member<D>,
     {
-        collect(pages(&table.handle, self.into_listing()))
+        collect(pages(&table.handle, self.into_listing(), decode))
     }
 
     /// The first result, reading as little as it takes.
@@ -51,7 +50,8 @@ pub trait Fetch: ReadRequest {
         Self::Table: Member<D>,
     {
         let listing = self.into_listing();
-        let all = collect(pages(&table.handle, Listing { take: Some(listing.take.unwrap_or(1).min(1)), ..listing }));
+        let all =
+            collect(pages(&table.handle, Listing { take: Some(listing.take.unwrap_or(1).min(1)), ..listing }, decode));
         async { Ok(all.await?.pop()) }
     }
 
@@ -62,7 +62,8 @@ pub trait Fetch: ReadRequest {
     {
         let mut listing = self.into_listing();
         listing.views.iter_mut().for_each(|view| *view = View::keys(view.model));
-        pages(&table.handle, listing).try_fold(0, |count, page| std::future::ready(Ok(count + page.hits.len())))
+        pages(&table.handle, listing, |_| Some(()))
+            .try_fold(0, |count, page| std::future::ready(Ok(count + page.len())))
     }
 
     /// The next `size` results. A page is full unless it is the last, which has no `next`.
@@ -77,7 +78,8 @@ pub trait Fetch: ReadRequest {
         let (handle, listing) = (Arc::clone(&table.handle), self.into_listing());
         async move {
             let mut items = Vec::new();
-            let next = page(handle, listing, size, &mut |page| decode_into(&mut items, page)).await?;
+            let next =
+                page(handle, listing, size, &mut |hit| decode(hit).transpose().map(|item| items.extend(item))).await?;
             Ok(Page { items, next })
         }
     }
@@ -92,13 +94,7 @@ pub trait Fetch: ReadRequest {
             // A megabyte of small heads can have gigabytes of chunks.
             listing.read_at_most = Some(listing.read_at_most.unwrap_or(usize::MAX).min(limits::BATCH_GETS));
         }
-        Results {
-            pages: pages(&table.handle, listing),
-            store: Store::default(),
-            hits: Vec::new().into_iter(),
-            scratch: Scratch::default(),
-            read: Store::read,
-        }
+        Results { pages: pages(&table.handle, listing, decode), page: Vec::new().into_iter() }
     }
 }
 
@@ -110,9 +106,9 @@ impl<C: DynamoCollection> Collection<C> {
     where
         C::Table: Member<D>,
     {
-        let (mut pages, mut collection) = (pages(&table.handle, self.0), C::empty());
-        while let Some(page) = pages.try_next().await? {
-            insert_into(&mut collection, &page)?;
+        let (mut walk, mut collection) = (Walk::new(Arc::clone(&table.handle), self.0)?, C::empty());
+        while !walk.is_done {
+            walk.go_on(&mut |hit| insert(&mut collection, hit)).await?;
         }
         Ok(collection)
     }
@@ -123,7 +119,7 @@ impl<C: DynamoCollection> Collection<C> {
         C::Table: Member<D>,
     {
         let mut items = C::empty();
-        let next = page(Arc::clone(&table.handle), self.0, size, &mut |page| insert_into(&mut items, page)).await?;
+        let next = page(Arc::clone(&table.handle), self.0, size, &mut |hit| insert(&mut items, hit)).await?;
         Ok(CollectionPage { items, next })
     }
 }
@@ -131,11 +127,8 @@ impl<C: DynamoCollection> Collection<C> {
 /// The [`Stream`] of a query or a scan. An item that does not decode is an error, and the stream goes on.
 #[must_use = "a stream does nothing until it is polled"]
 pub struct Results<T> {
-    pages: Pages,
-    store: Store,
-    hits: std::vec::IntoIter<Hit>,
-    scratch: Scratch,
-    read: fn(&Store, &Hit, &mut Scratch) -> Option<Result<T>>,
+    pages: Pages<Result<T>>,
+    page: std::vec::IntoIter<Result<T>>,
 }
 
 impl<T> Results<T> {
@@ -151,12 +144,12 @@ impl<T> Stream for Results<T> {
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<T>>> {
         let this = self.get_mut();
         loop {
-            if let Some(result) = this.hits.find_map(|hit| (this.read)(&this.store, &hit, &mut this.scratch)) {
+            if let Some(result) = this.page.next() {
                 return Poll::Ready(Some(result));
             }
-            this.store = Store::default();
+            this.page = Vec::new().into_iter();
             match std::task::ready!(this.pages.poll_next_unpin(context)) {
-                Some(Ok(Answer { store, hits, .. })) => (this.store, this.hits) = (store, hits.into_iter()),
+                Some(Ok(page)) => this.page = page.into_iter(),
                 Some(Err(error)) => return Poll::Ready(Some(Err(error))),
                 None => return Poll::Ready(None),
             }
@@ -164,53 +157,55 @@ impl<T> Stream for Results<T> {
     }
 }
 
+/// No result is ever pinned.
+impl<T> Unpin for Results<T> {}
+
 impl<T> fmt::Debug for Results<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Results").finish_non_exhaustive()
     }
 }
 
-type Pages = BoxStream<'static, Result<Answer>>;
+type Pages<T> = BoxStream<'static, Result<Vec<T>>>;
 
 /// The most segments that are in flight at once.
 const SEGMENTS_AT_ONCE: usize = 64;
 
-/// The results of each request, as they are asked for, up to the listing's `take`.
-fn pages(handle: &Arc<Handle>, listing: Listing) -> Pages {
+/// What `read` makes of the results of each request, as they are asked for, up to the listing's `take`.
+fn pages<T: Send + 'static>(handle: &Arc<Handle>, listing: Listing, read: fn(Hit<'_>) -> Option<T>) -> Pages<T> {
     let handle = Arc::clone(handle);
-    let Some(count) = listing.parallel_segments() else { return follow(handle, listing) };
+    let Some(count) = listing.parallel_segments() else { return follow(handle, listing, read) };
     let take = listing.take.unwrap_or(usize::MAX);
     let segments = stream::iter(0..count).map(move |which| {
         let source = Source::Scan { segment: Some((which, count)), parallel: 1 };
-        follow(Arc::clone(&handle), Listing { source, ..listing.clone() })
+        follow(Arc::clone(&handle), Listing { source, ..listing.clone() }, read)
     });
     first_of(segments.flatten_unordered(SEGMENTS_AT_ONCE).boxed(), take)
 }
 
 /// The same for a query or for one segment.
-fn follow(handle: Arc<Handle>, listing: Listing) -> Pages {
-    let next = |(mut walk, wanted): (Walk, Option<usize>)| async move {
-        if walk.is_done || wanted == Some(0) {
+fn follow<T: Send + 'static>(handle: Arc<Handle>, listing: Listing, read: fn(Hit<'_>) -> Option<T>) -> Pages<T> {
+    let next = move |walk: Result<Walk>| async move {
+        let (mut walk, mut page) = (walk?, Vec::new());
+        if walk.is_done {
             return Ok(None);
         }
-        let limit = wanted.map(|wanted| walk.estimate(wanted)).into_iter().chain(walk.listing.read_at_most).min();
-        let page = walk.next(limit, wanted.unwrap_or(usize::MAX)).await?;
-        let wanted = wanted.map(|wanted| wanted - page.hits.len());
-        Ok(Some((page, (walk, wanted))))
+        let mut keep = |hit: Hit<'_>| {
+            page.extend(read(hit));
+            Ok(())
+        };
+        walk.go_on(&mut keep).await?;
+        Ok(Some((page, Ok(walk))))
     };
-    let take = listing.take;
-    match Walk::new(handle, listing) {
-        Ok(walk) => stream::try_unfold((walk, take), next).boxed(),
-        Err(error) => stream::iter([Err(error)]).boxed(),
-    }
+    stream::try_unfold(Walk::new(handle, listing), next).boxed()
 }
 
 /// Ends after this many results.
-fn first_of(pages: Pages, wanted: usize) -> Pages {
-    let next = |(mut pages, wanted): (Pages, usize)| async move {
+fn first_of<T: Send + 'static>(pages: Pages<T>, wanted: usize) -> Pages<T> {
+    let next = |(mut pages, wanted): (Pages<T>, usize)| async move {
         let Some(mut page) = (if wanted > 0 { pages.try_next().await? } else { None }) else { return Ok(None) };
-        page.hits.truncate(wanted);
-        let wanted = wanted - page.hits.len();
+        page.truncate(wanted);
+        let wanted = wanted - page.len();
         Ok(Some((page, (pages, wanted))))
     };
     stream::try_unfold((pages, wanted), next).boxed()
@@ -218,12 +213,7 @@ fn first_of(pages: Pages, wanted: usize) -> Pages {
 
 /// Reads one result more than the page holds, since only that shows whether it is the last. A page
 /// that has room for all of a `take` is the last anyway.
-async fn page(
-    handle: Arc<Handle>,
-    listing: Listing,
-    size: usize,
-    sink: &mut (dyn FnMut(&Answer) -> Result<()> + Send),
-) -> Result<Option<Cursor>> {
+async fn page(handle: Arc<Handle>, listing: Listing, size: usize, sink: &mut Sink<'_>) -> Result<Option<Cursor>> {
     if size == 0 {
         return Err(error!(InvalidRequest, "a page of {} must have room for a result", listing.name));
     }
@@ -236,38 +226,33 @@ async fn page(
             return Ok(walk.start.take().map(|key| walk.listing.cursor(key)));
         }
         let limit = walk.estimate(wanted.saturating_add(beyond)).min(budget - walk.read);
-        let page = walk.next(Some(limit), wanted).await?;
-        wanted -= page.hits.len();
-        last = page.hits.last().and_then(|hit| walk.listing.start_key(page.store.item(hit.spot()))).or(last);
-        sink(&page)?;
-        if page.has_more && taken.is_none() {
+        let tally = walk.next(Some(limit), wanted, sink).await?;
+        (wanted, last) = (wanted - tally.given, tally.last.or(last));
+        if tally.has_more && taken.is_none() {
             return Ok(last.map(|key| walk.listing.cursor(key)));
         }
     }
     Ok(None)
 }
 
-async fn collect<T: Readable>(mut pages: Pages) -> Result<Vec<T>> {
-    let mut items = Vec::new();
+async fn collect<T>(mut pages: Pages<Result<T>>) -> Result<Vec<T>> {
+    // The first page is collected where it stands, and is often the only one.
+    let mut items: Vec<T> = pages.try_next().await?.unwrap_or_default().into_iter().collect::<Result<_>>()?;
     while let Some(page) = pages.try_next().await? {
-        decode_into(&mut items, &page)?;
+        items.reserve(page.len());
+        page.into_iter().try_for_each(|item| item.map(|item| items.push(item)))?;
     }
     Ok(items)
 }
 
-fn decode_into<T: Readable>(items: &mut Vec<T>, page: &Answer) -> Result<()> {
-    let mut scratch = Scratch::default();
-    items.reserve(page.hits.len());
-    page.hits
-        .iter()
-        .filter_map(|hit| page.store.read(hit, &mut scratch))
-        .try_for_each(|item| item.map(|item| items.push(item)))
+/// `None` for an unclaimed item that `T` has no place for.
+fn decode<T: Readable>(hit: Hit<'_>) -> Option<Result<T>> {
+    match hit {
+        Hit::Entity(_, found) => Some(T::decode(found)),
+        Hit::Other(item) => T::OTHER.map(|other| Ok(other(item.to_sdk()))),
+    }
 }
 
-fn insert_into<C: DynamoCollection>(collection: &mut C, page: &Answer) -> Result<()> {
-    let mut scratch = Scratch::default();
-    page.hits.iter().try_for_each(|hit| match hit {
-        Hit::Entity(member, row) => page.store.decode(row, &mut scratch, |found| collection.insert(*member, found)),
-        Hit::Other(_) => Ok(()),
-    })
+fn insert<C: DynamoCollection>(collection: &mut C, hit: Hit<'_>) -> Result<()> {
+    if let Hit::Entity(member, found) = hit { collection.insert(member, found) } else { Ok(()) }
 }

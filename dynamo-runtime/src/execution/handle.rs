@@ -7,7 +7,7 @@ use super::schema;
 use crate::design::TableDesign;
 use crate::error::error;
 use crate::requests::{Body, Call, Resend};
-use crate::transport::{Failure, Refusal, Reply, Transport};
+use crate::transport::{Failure, Refusal, Reply, Transport, Visitor};
 use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Debug)]
@@ -24,11 +24,15 @@ impl Handle {
         Backoff::new(self.retries)
     }
 
-    /// Sends a call, again for as long as a transaction is in its way.
     pub(crate) async fn call(&self, call: &Call<'_>) -> Result<Reply, Failure> {
+        self.call_with(call, None).await
+    }
+
+    /// Sends a call, again for as long as a transaction is in its way.
+    async fn call_with(&self, call: &Call<'_>, mut visitor: Option<&mut Visitor<'_>>) -> Result<Reply, Failure> {
         let (mut backoff, mut in_doubt) = (self.backoff(), false);
         loop {
-            let failure = match self.transport.send(call).await {
+            let failure = match self.transport.send(call, visitor.as_deref_mut()).await {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
@@ -40,7 +44,16 @@ impl Handle {
     }
 
     pub(crate) async fn read(&self, entity: &'static str, body: Body<'_>) -> Result<Reply> {
-        match self.call(&Call { entity, resend: Resend::Freely, body }).await {
+        self.read_with(entity, body, None).await
+    }
+
+    pub(super) async fn read_with(
+        &self,
+        entity: &'static str,
+        body: Body<'_>,
+        visitor: Option<&mut Visitor<'_>>,
+    ) -> Result<Reply> {
+        match self.call_with(&Call { entity, resend: Resend::Freely, body }, visitor).await {
             Ok(reply) => Ok(reply),
             Err(failure) => Err(self.diagnose(failure).await),
         }

@@ -8,6 +8,7 @@ mod fetch;
 mod get;
 mod handle;
 mod items;
+mod join;
 mod packing;
 mod refused;
 mod rows;

@@ -1,9 +1,8 @@
 //! Entities that have been read and are not yet decoded.
 
-use crate::Result;
 use crate::codec::wire::Attributes;
 use crate::codec::{Found, Model, Scratch};
-use crate::requests::{Readable, View};
+use crate::requests::View;
 use crate::transport::Reply;
 
 /// The replies that hold some entities' items.
@@ -24,24 +23,6 @@ pub(crate) struct Row {
     pub head: Spot,
     /// By position, and empty for an entity without chunks.
     pub chunks: Vec<Option<Spot>>,
-}
-
-/// One result of a query or a scan.
-#[derive(Debug)]
-pub(crate) enum Hit {
-    /// The position of its view in the listing, and its items.
-    Entity(usize, Row),
-    /// An item that no entity claims.
-    Other(Spot),
-}
-
-impl Hit {
-    pub(super) fn spot(&self) -> Spot {
-        match self {
-            Self::Entity(_, row) => row.head,
-            Self::Other(spot) => *spot,
-        }
-    }
 }
 
 impl Row {
@@ -71,13 +52,5 @@ impl Store {
         let chunks =
             scratch.arena.alloc_slice_fill_iter(row.chunks.iter().map(|spot| spot.map(|spot| self.item(spot))));
         decode(Found { model: row.model(), head: self.item(row.head), chunks, scratch })
-    }
-
-    /// `None` for an unclaimed item that `T` has no place for.
-    pub(super) fn read<T: Readable>(&self, hit: &Hit, scratch: &mut Scratch) -> Option<Result<T>> {
-        match hit {
-            Hit::Entity(_, row) => Some(self.decode(row, scratch, T::decode)),
-            Hit::Other(spot) => T::OTHER.map(|other| Ok(other(self.item(*spot).to_sdk()))),
-        }
     }
 }

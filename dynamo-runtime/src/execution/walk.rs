@@ -1,32 +1,80 @@
 //! A query or a scan, one request at a time.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Handle;
-use super::items::Reading;
-use super::rows::{Hit, Row, Spot, Store};
 use crate::Result;
-use crate::codec::Claim;
 use crate::codec::wire::Attributes;
-use crate::expressions::Expr;
+use crate::codec::{Claim, Found, Scratch};
 use crate::keys::time::Instant;
 use crate::keys::{Cover, KeyRef, Resume};
 use crate::requests::{Body, Listing, Parameters, StartKey, Verb, View};
+use crate::transport::Reply;
 
-/// The results of one request.
+/// One result.
+#[derive(Clone, Copy)]
+pub(super) enum Hit<'a> {
+    /// The position of its view in the listing, and its items.
+    Entity(usize, Found<'a>),
+    /// An item that no entity claims.
+    Other(Attributes<'a>),
+}
+
+/// Takes results while their reply is being read.
+pub(super) type Sink<'s> = dyn FnMut(Hit<'_>) -> Result<()> + Send + 's;
+
+/// What an item is to a listing.
+pub(super) enum Sorted {
+    /// A selected head, of the view at this position.
+    Head(usize),
+    Chunk,
+    Other,
+    Unwanted,
+}
+
+/// What came of one request.
 #[derive(Default)]
-pub(crate) struct Answer {
-    pub store: Store,
-    pub hits: Vec<Hit>,
-    /// Whether the reply had more results than were wanted.
+pub(super) struct Tally {
+    pub given: usize,
+    /// The key of the last result that was wanted, if the reply got that far.
+    pub last: Option<StartKey>,
+    /// Whether it had results beyond that.
     pub has_more: bool,
 }
 
-pub(crate) struct Walk {
-    handle: Arc<Handle>,
+/// Gives a sink the results that are wanted, and no more.
+pub(super) struct Giver<'a, 's> {
+    listing: &'a Listing,
+    sink: &'a mut Sink<'s>,
+    wanted: usize,
+    pub tally: Tally,
+}
+
+impl Giver<'_, '_> {
+    pub(super) fn room(&self) -> usize {
+        self.wanted - self.tally.given
+    }
+
+    #[inline]
+    pub(super) fn give(&mut self, hit: Hit<'_>) -> Result<()> {
+        let (Hit::Entity(_, Found { head: item, .. }) | Hit::Other(item)) = hit;
+        match self.room() {
+            0 => {
+                self.tally.has_more = true;
+                return Ok(());
+            }
+            1 => self.tally.last = self.listing.start_key(item),
+            _ => {}
+        }
+        self.tally.given += 1;
+        (self.sink)(hit)
+    }
+}
+
+pub(super) struct Walk {
+    pub handle: Arc<Handle>,
     pub listing: Listing,
-    cover: Cover,
+    pub cover: Cover,
     /// The key of the last item that was read, while there is more to read.
     pub start: Option<StartKey>,
     pub is_done: bool,
@@ -38,10 +86,10 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
-    pub(crate) fn new(handle: Arc<Handle>, listing: Listing) -> Result<Self> {
+    pub(super) fn new(handle: Arc<Handle>, listing: Listing) -> Result<Self> {
         let start = listing.error.clone().map_or_else(|| listing.start(), Err)?;
         let cover = listing.cover();
-        let is_done = cover == Cover::Nothing;
+        let is_done = cover == Cover::Nothing || listing.take == Some(0);
         let mut walk = Self { handle, is_done, cover, listing, start: None, read: 0, matched: 0, in_vain: 0 };
         if let Some(start) = start {
             walk.go_on_after(start);
@@ -79,160 +127,94 @@ impl Walk {
     }
 
     /// Whether chunks come in the same replies as their heads.
-    fn holds_chunks(&self) -> bool {
+    pub(super) fn holds_chunks(&self) -> bool {
         self.listing.as_query().is_none_or(|query| query.index.is_none())
     }
 
-    /// Sends the next request, which reads at most `limit` items. Only the first `wanted` results are kept.
-    pub(super) async fn next(&mut self, limit: Option<usize>, wanted: usize) -> Result<Answer> {
-        let handle = Arc::clone(&self.handle);
+    /// Sends the next request of a listing that is read to its end, or to its `take`.
+    pub(super) async fn go_on(&mut self, sink: &mut Sink<'_>) -> Result<()> {
+        let wanted = self.listing.take;
+        let limit = wanted.map(|wanted| self.estimate(wanted)).into_iter().chain(self.listing.read_at_most).min();
+        let tally = self.next(limit, wanted.unwrap_or(usize::MAX), sink).await?;
+        self.listing.take = wanted.map(|wanted| wanted - tally.given);
+        self.is_done |= self.listing.take == Some(0);
+        Ok(())
+    }
+
+    /// Sends the next request, which reads at most `limit` items, and gives a sink its first `wanted` results.
+    pub(super) async fn next(&mut self, limit: Option<usize>, wanted: usize, sink: &mut Sink<'_>) -> Result<Tally> {
+        let (handle, now) = (&*self.handle, self.handle.transport.now());
         let mut page = self.listing.parameters(Parameters::new(Verb::Query, &handle.name), &self.cover);
         page.limit = limit.and_then(|limit| i32::try_from(limit.max(1)).ok()).map(i32::cast_unsigned);
         page.attributes = self.start.as_ref().map(|start| self.listing.start_members(start)).unwrap_or_default().into();
-        let reply = handle.read(self.listing.name, Body::Single(page)).await?;
 
-        let stretch = (
-            self.start.take(),
-            reply.last_key().map(|key| self.listing.start_key(key).ok_or_else(|| handle.keyless())).transpose()?,
-        );
-        let read = usize::try_from(reply.items_read()).unwrap_or(usize::MAX);
-        let (mut page, now, mut chunks) = (Answer::default(), handle.transport.now(), Vec::new());
-        page.hits.reserve(reply.items().len());
-        for (spot, item) in page.store.keep(reply).flatten() {
-            let key = item.key(handle.design.primary).ok_or_else(|| handle.keyless())?;
-            match self
-                .listing
-                .views
-                .iter()
-                .enumerate()
-                .find_map(|(position, view)| Some((position, *view, view.model.claim(&key)?)))
-            {
-                Some((position, view, Claim::Head)) if self.selects(view, item, now) => {
-                    page.hits.push(Hit::Entity(position, Row::new(view, spot)));
-                }
-                Some((.., Claim::Chunk(_))) => chunks.push(spot),
-                None if self.listing.keeps_other && !self.is_marker(&key) => page.hits.push(Hit::Other(spot)),
-                _ => {}
-            }
-        }
-        self.read = self.read.saturating_add(read);
-        self.matched += page.hits.len();
-        self.in_vain = if page.hits.is_empty() { self.in_vain.saturating_add(read) } else { 0 };
-        if self.listing.views.iter().any(|view| view.chunks().next().is_some()) {
-            // An entity that is read again may drop out, and the next then takes its place.
-            let mut heads = std::mem::take(&mut page.hits).into_iter();
-            while page.hits.len() < wanted && heads.len() > 0 {
-                let mut some = heads.by_ref().take(wanted - page.hits.len()).collect();
-                Box::pin(self.add_chunks(&mut page.store, &mut some, &chunks, &stretch, now)).await?;
-                page.hits.append(&mut some);
-            }
-            page.has_more = heads.len() > 0;
+        let mut giver = Giver { listing: &self.listing, sink, wanted, tally: Tally::default() };
+        let (read, last) = if self.listing.views.iter().any(|view| view.chunks().next().is_some()) {
+            let reply = handle.read(self.listing.name, Body::Single(page)).await?;
+            let (read, last) = self.extent(&reply)?;
+            Box::pin(self.join(reply, last.as_ref(), now, &mut giver)).await?;
+            (read, last)
         } else {
-            page.has_more = page.hits.len() > wanted;
-            page.hits.truncate(wanted);
-        }
-        match stretch.1 {
+            let (mut scratch, mut given) = (Scratch::default(), Ok(()));
+            let mut visit = |item: Attributes<'_>| {
+                if given.is_ok() {
+                    given = self.give(item, now, &mut scratch, &mut giver);
+                }
+            };
+            let reply = handle.read_with(self.listing.name, Body::Single(page), Some(&mut visit)).await?;
+            given.and_then(|()| self.extent(&reply))?
+        };
+
+        let tally = giver.tally;
+        self.read = self.read.saturating_add(read);
+        self.matched += tally.given;
+        self.in_vain = if tally.given == 0 { self.in_vain.saturating_add(read) } else { 0 };
+        self.start = None;
+        match last {
             Some(last) => self.go_on_after(last),
             None => self.is_done = true,
         }
-        Ok(page)
+        Ok(tally)
     }
 
-    fn selects(&self, view: View, head: Attributes<'_>, now: Instant) -> bool {
+    /// How many items a reply read, and the key of the last if there are more.
+    fn extent(&self, reply: &Reply) -> Result<(usize, Option<StartKey>)> {
+        let last = reply.last_key().map(|key| self.listing.start_key(key).ok_or_else(|| self.handle.keyless()));
+        Ok((usize::try_from(reply.items_read()).unwrap_or(usize::MAX), last.transpose()?))
+    }
+
+    /// Where no chunks are wanted, each item is a result or not by itself.
+    #[inline]
+    fn give(&self, head: Attributes<'_>, now: Instant, scratch: &mut Scratch, giver: &mut Giver<'_, '_>) -> Result<()> {
+        match self.sort(head, now)? {
+            Sorted::Head(position) => {
+                scratch.arena.reset();
+                let model = self.listing.views[position].model;
+                giver.give(Hit::Entity(position, Found { model, head, chunks: &[], scratch }))
+            }
+            Sorted::Other => giver.give(Hit::Other(head)),
+            Sorted::Chunk | Sorted::Unwanted => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn sort(&self, item: Attributes<'_>, now: Instant) -> Result<Sorted> {
+        let key = item.key(self.handle.design.primary).ok_or_else(|| self.handle.keyless())?;
+        let mut views = self.listing.views.iter().enumerate();
+        Ok(match views.find_map(|(position, view)| Some((position, view, view.model.claim(&key)?))) {
+            Some((position, view, Claim::Head)) if self.selects(*view, item, now) => Sorted::Head(position),
+            Some((.., Claim::Chunk(_))) => Sorted::Chunk,
+            None if self.listing.keeps_other && !self.is_marker(&key) => Sorted::Other,
+            _ => Sorted::Unwanted,
+        })
+    }
+
+    pub(super) fn selects(&self, view: View, head: Attributes<'_>, now: Instant) -> bool {
         !view.model.is_expired(head, now) && self.listing.as_query().is_none_or(|query| query.holds(view.model, head))
     }
 
     fn is_marker(&self, key: &KeyRef<'_>) -> bool {
         let designs = self.listing.views.iter().map(|view| view.model.design);
         designs.into_iter().any(|design| (0..design.uniques.len()).any(|unique| key.fits(&design.marker_keys(unique))))
-    }
-
-    /// Gives each entity its chunks: from the same reply where they are in it, and the rest in one batch.
-    async fn add_chunks(
-        &self,
-        store: &mut Store,
-        hits: &mut Vec<Hit>,
-        seen: &[Spot],
-        stretch: &(Option<StartKey>, Option<StartKey>),
-        now: Instant,
-    ) -> Result<()> {
-        let (handle, mut missing) = (&*self.handle, Vec::new());
-        {
-            let key_of = |spot| store.item(spot).key(handle.design.primary).ok_or_else(|| handle.keyless());
-            let seen = seen
-                .iter()
-                .filter(|_| self.holds_chunks())
-                .map(|spot| Ok((key_of(*spot)?, *spot)))
-                .collect::<Result<HashMap<_, _>>>()?;
-            for (position, hit) in hits.iter_mut().enumerate() {
-                let Hit::Entity(_, row) = hit else { continue };
-                for chunk in row.view.chunks() {
-                    let key = row.model().chunk_key(&key_of(row.head)?, chunk)?;
-                    row.chunks[chunk] = seen.get(&key.borrowed()).copied();
-                    if row.chunks[chunk].is_none() && !self.has_passed(&key.sort, stretch) {
-                        missing.push((position, chunk, key));
-                    }
-                }
-            }
-        }
-        let projection = View::projection(self.listing.views.iter().copied(), None);
-        let reading = Reading {
-            entity: self.listing.name,
-            consistent: self.listing.consistent,
-            projection: projection.as_deref(),
-        };
-        let keys: Vec<_> = missing.iter().map(|(.., key)| key).collect();
-        for ((position, chunk, _), spot) in missing.iter().zip(handle.read_items(store, &keys, reading).await?) {
-            if let Hit::Entity(_, row) = &mut hits[*position] {
-                row.chunks[*chunk] = spot;
-            }
-        }
-        self.mend(store, hits, now).await
-    }
-
-    /// Whether the reply went over this sort key, so that an item there would be in it.
-    fn has_passed(&self, sort: &str, (first, last): &(Option<StartKey>, Option<StartKey>)) -> bool {
-        let Some(query) = self
-            .listing
-            .as_query()
-            .filter(|_| self.holds_chunks() && matches!(self.listing.filter, Expr::Constant(true)))
-        else {
-            return false;
-        };
-        let is_before = |end: &Option<StartKey>| Some((sort < end.as_ref()?.first()?.as_str()) != query.descending);
-        self.cover.place(crate::design::KeyType::Text, sort).is_eq()
-            && is_before(first) != Some(true)
-            && first.as_ref().and_then(|key| key.first()).is_none_or(|first| first != sort)
-            && is_before(last) != Some(false)
-    }
-
-    /// An entity that is read again may be gone, or no longer be one that was asked for.
-    async fn mend(&self, store: &mut Store, hits: &mut Vec<Hit>, now: Instant) -> Result<()> {
-        let split = |hit| match hit {
-            Hit::Entity(position, row) => (Ok((position, row.head)), Some(row)),
-            Hit::Other(spot) => (Err(spot), None),
-        };
-        let (places, mut rows): (Vec<_>, Vec<_>) = hits.drain(..).map(split).unzip();
-        for position in self.handle.mend(store, &mut rows).await? {
-            let place = |spot| {
-                (
-                    self.listing.start_key(store.item(spot)),
-                    self.listing.as_query().map(|query| store.item(spot).key(query.schema)),
-                )
-            };
-            rows[position].take_if(|row| {
-                let (head, has_moved) =
-                    (store.item(row.head), places[position].is_ok_and(|(_, before)| place(before) != place(row.head)));
-                has_moved
-                    || !self.selects(row.view, head, now)
-                    || !self.listing.filter.holds(head, &bumpalo::Bump::new())
-            });
-        }
-        let joined = places.into_iter().zip(rows).filter_map(|(place, row)| match place {
-            Ok((position, _)) => Some(Hit::Entity(position, row?)),
-            Err(spot) => Some(Hit::Other(spot)),
-        });
-        hits.extend(joined);
-        Ok(())
     }
 }

@@ -24,7 +24,8 @@ pub(crate) enum Change {
     Copy(Route),
     /// An amount, and the range that the sum must stay in.
     AddInteger(i128, (i128, i128)),
-    AddFloat(f64),
+    /// An amount, and whether the field is an `f32`.
+    AddFloat(f64, bool),
     Append(Json),
     Prepend(Json),
     /// A set; or a list, where the set is stored as one.
@@ -56,7 +57,7 @@ impl Action {
             Change::Copy(from) => Expr::Exists(from.clone()),
             Change::AddInteger(..) => missing_or("N"),
             // DynamoDB adds in decimal, and its sums have more digits than a float reads back.
-            Change::AddFloat(_) => Expr::FALSE,
+            Change::AddFloat(..) => Expr::FALSE,
             Change::Append(_) | Change::Prepend(_) => missing_or("L"),
             Change::AddMembers(members) | Change::RemoveMembers(members)
                 if members.tag() == "L" || self.route.steps.len() > 1 =>
@@ -120,10 +121,16 @@ impl Action {
                         .into_value(arena),
                 )
             }
-            Change::AddFloat(amount) => {
-                let (sum, mut json) =
-                    (number()?.parse::<f64>().map_err(|_| wrong_type("a number"))? + amount, Vec::new());
-                sum.serialize(Writer::new(&mut json)).map_err(|_| out_of_range())?;
+            Change::AddFloat(amount, is_single) => {
+                let (stored, mut json) = (number()?, Vec::new());
+                let (writer, not_a_number) = (Writer::new(&mut json), |_| wrong_type("a number"));
+                #[allow(clippy::cast_possible_truncation, reason = "the amount was an `f32`")]
+                let written = if *is_single {
+                    (stored.parse::<f32>().map_err(not_a_number)? + *amount as f32).serialize(writer)
+                } else {
+                    (stored.parse::<f64>().map_err(not_a_number)? + amount).serialize(writer)
+                };
+                written.map_err(|_| out_of_range())?;
                 Some(Json(json).into_value(arena))
             }
             Change::Append(list) => Some(joined(elements(current)?, elements(Some(given(list)))?)),

@@ -131,7 +131,7 @@ impl Placeholders {
                     ));
                 }
                 Change::AddInteger(amount, _) => add.1.push(format!("{path} {}", self.value(&Json::integer(*amount)))),
-                Change::AddFloat(amount) => {
+                Change::AddFloat(amount, _) => {
                     add.1.push(format!("{path} {}", self.value(&Json::of(Value::Number(&amount.to_string())))));
                 }
                 Change::Append(list) => set.1.push(format!(

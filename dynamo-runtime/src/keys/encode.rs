@@ -51,42 +51,61 @@ pub(crate) fn render_into(
         if !parts(slot.field, key) {
             return Ok(false);
         }
-        if let Cow::Owned(encoded) = encode_slot(design, slot, &key[start..])? {
-            key.replace_range(start.., &encoded);
+        encode_end(key, start, slot).map_err(|_| no_room(design, slot, &key[start..]))?;
+        if !slot.suffix.is_empty() {
+            key.push_str(slot.suffix);
         }
-        key.push_str(slot.suffix);
     }
     Ok(true)
 }
 
-/// Encodes a canonical text. The result is borrowed only where it is that text, whole.
-pub(crate) fn encode_slot<'t>(design: &EntityDesign, slot: &Slot, text: &'t str) -> Result<Cow<'t, str>> {
-    try_encode(slot, text).map_err(|_| {
-        let room = match slot.encoding {
-            Encoding::Padded { width, .. } => format!("{width} digits"),
-            _ => "the years 0000 to 9999".to_owned(),
-        };
-        let field = design.fields[slot.field].name;
-        error!(InvalidKey, "`{field}` of {} is {text}, and its place in the key holds {room}", design.name)
-    })
+/// Encodes a canonical text.
+pub(crate) fn encode_slot(design: &EntityDesign, slot: &Slot, text: &str) -> Result<String> {
+    try_encode(slot, text).map_err(|_| no_room(design, slot, text))
 }
 
-pub(super) fn try_encode<'t>(slot: &Slot, text: &'t str) -> Result<Cow<'t, str>, Overflow> {
-    let overflow = Overflow::of(text);
-    Ok(match slot.encoding {
-        Encoding::Text { lower, separator } => match (lowered(text, lower), separator) {
-            (text, None) => text,
-            (Cow::Borrowed(text), Some(separator)) => escape::escape(text, separator),
-            (Cow::Owned(text), Some(separator)) => escape::escape(&text, separator).into_owned().into(),
+pub(super) fn try_encode(slot: &Slot, text: &str) -> Result<String, Overflow> {
+    let mut part = text.to_owned();
+    encode_end(&mut part, 0, slot).map(|()| part)
+}
+
+/// Encodes the canonical text that a key has from `start` on, where it stands. An overflow leaves it as it is.
+#[inline]
+fn encode_end(key: &mut String, start: usize, slot: &Slot) -> Result<(), Overflow> {
+    const ZEROS: &str = "000000000000000000000000000000000000000";
+    let (text, overflow) = (&key[start..], Overflow::of(&key[start..]));
+    match slot.encoding {
+        Encoding::Text { lower, separator } => {
+            if let Cow::Owned(lowered) = lowered(text, lower) {
+                key.replace_range(start.., &lowered);
+            }
+            if let Some(Cow::Owned(escaped)) = separator.map(|separator| escape::escape(&key[start..], separator)) {
+                key.replace_range(start.., &escaped);
+            }
+        }
+        Encoding::Padded { width, .. } => match text.strip_prefix('-') {
+            Some(magnitude) => key.replace_range(start + 1.., &negative(magnitude, width).ok_or(overflow)?),
+            None => key
+                .insert_str(start, width.checked_sub(text.len()).and_then(|zeros| ZEROS.get(..zeros)).ok_or(overflow)?),
         },
-        Encoding::Padded { width, .. } => pad(text, width).ok_or(overflow)?.into(),
         Encoding::Fixed(_) if time::is_out_of_range(text) => return Err(overflow),
         Encoding::Fixed(pattern) if text.len() > pattern.sample.len() => {
-            let zone = if text.ends_with('Z') { "Z" } else { "" };
-            [&text[..pattern.sample.len() - zone.len()], zone].concat().into()
+            let zone = usize::from(text.ends_with('Z'));
+            key.replace_range(start + pattern.sample.len() - zone..key.len() - zone, "");
         }
-        Encoding::Fixed(_) | Encoding::Decimal { .. } | Encoding::Choice(_) => text.into(),
-    })
+        Encoding::Fixed(_) | Encoding::Decimal { .. } | Encoding::Choice(_) => {}
+    }
+    Ok(())
+}
+
+#[cold]
+fn no_room(design: &EntityDesign, slot: &Slot, text: &str) -> crate::Error {
+    let room = match slot.encoding {
+        Encoding::Padded { width, .. } => format!("{width} digits"),
+        _ => "the years 0000 to 9999".to_owned(),
+    };
+    let field = design.fields[slot.field].name;
+    error!(InvalidKey, "`{field}` of {} is {text}, and its place in the key holds {room}", design.name)
 }
 
 /// Character by character, since `str::to_lowercase` treats a final sigma by its neighbours, and a
@@ -99,14 +118,12 @@ pub(super) fn lowered(text: &str, lower: bool) -> Cow<'_, str> {
     }
 }
 
-fn pad(decimal: &str, width: usize) -> Option<String> {
-    let Some(magnitude) = decimal.strip_prefix('-') else {
-        return (decimal.len() <= width).then(|| format!("{decimal:0>width$}"));
-    };
-    // With one more digit, the complement starts with 9 exactly where 10^width + n is not negative.
+/// The digits of `10^width - magnitude`.
+fn negative(magnitude: &str, width: usize) -> Option<String> {
+    // With one more digit, the complement starts with 9 exactly where that is not negative.
     let wider = width + 1;
     let complement = (magnitude.len() <= wider).then(|| complement(&format!("{magnitude:0>wider$}")))?;
-    Some(format!("-{}", complement.strip_prefix('9')?))
+    Some(complement.strip_prefix('9')?.to_owned())
 }
 
 /// Ten's complement: `10^len - digits`.

@@ -15,7 +15,7 @@ pub(crate) const NO_HINTS: Hints<'static> = &|_| None;
 
 /// The encoded text of each part, if the key is one that the template can write.
 pub(crate) fn split<'k>(template: &Template, key: &'k str, hints: Hints<'_>) -> Option<[&'k str; MOST_PARTS]> {
-    let mut rest = key.strip_prefix(template.prefix)?;
+    let mut rest = after_literal(key, template.prefix)?;
     let mut parts = [""; MOST_PARTS];
     // As with a glob's stars, only the latest ambiguous part ever needs to be tried longer.
     let mut retry: Option<(usize, &str, usize)> = None;
@@ -37,7 +37,7 @@ pub(crate) fn split<'k>(template: &Template, key: &'k str, hints: Hints<'_>) -> 
         };
         let step = length.and_then(|length| {
             let (part, after) = rest.split_at_checked(length)?;
-            Some((part, after.strip_prefix(template.slots[at].suffix)?))
+            Some((part, after_literal(after, template.slots[at].suffix)?))
         });
         if let Some((part, after)) = step {
             *parts.get_mut(at)? = part;
@@ -48,8 +48,18 @@ pub(crate) fn split<'k>(template: &Template, key: &'k str, hints: Hints<'_>) -> 
     }
 }
 
+/// Most literals are empty or one separator. An empty one points at no memory, which makes `memcmp` very slow.
+#[inline]
+fn after_literal<'k>(text: &'k str, literal: &str) -> Option<&'k str> {
+    match literal.as_bytes() {
+        [] => Some(text),
+        [separator] => text.strip_prefix(char::from(*separator)),
+        _ => text.strip_prefix(literal),
+    }
+}
+
 fn starts_with_part(rest: &str, part: &str, slot: &Slot) -> bool {
-    rest.strip_prefix(part).is_some_and(|after| after.starts_with(slot.suffix))
+    rest.strip_prefix(part).is_some_and(|after| after_literal(after, slot.suffix).is_some())
 }
 
 /// The length of the part that `rest` starts with.

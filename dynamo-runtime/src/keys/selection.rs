@@ -50,7 +50,7 @@ impl Selection {
         text: &str,
     ) -> Result<()> {
         if let Some(slot) = self.next(template) {
-            self.equal.push(encode_slot(design, slot, text)?.into_owned());
+            self.equal.push(encode_slot(design, slot, text)?);
         }
         encode::check(design, template, kind, Side::Sort, &self.prefix(template))
     }
@@ -155,7 +155,7 @@ fn range(slot: &Slot, kind: KeyType, lower: Bound<String>, upper: Bound<String>)
     }
     let comparable = |text: &str| match slot.encoding {
         _ if kind == KeyType::Number => reachable(text),
-        Encoding::Padded { .. } => try_encode(slot, text).map(Cow::into_owned),
+        Encoding::Padded { .. } => try_encode(slot, text),
         Encoding::Fixed(_) => try_encode(slot, text).map(|_| text.to_owned()),
         _ => Ok(lowered(text, slot.format == Format::Lower).into_owned()),
     };
@@ -204,8 +204,7 @@ fn fixed_bounds(slot: &Slot, ends_key: bool, lower: Bound<&str>, upper: Bound<&s
         _ => ("0", b'9'),
     };
     let is_cut = matches!(slot.format, Format::Millis | Format::Seconds);
-    let encoded =
-        |text: &str| if is_cut { try_encode(slot, text).unwrap_or_default().into_owned() } else { text.to_owned() };
+    let encoded = |text: &str| if is_cut { try_encode(slot, text).unwrap_or_default() } else { text.to_owned() };
     let step = |mut text: String, by: i8| {
         let last = text.pop().and_then(|last| u8::try_from(last).ok()).unwrap_or_default();
         text.push(char::from(last.saturating_add_signed(by)));

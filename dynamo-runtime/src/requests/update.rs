@@ -85,12 +85,12 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
     /// A sum outside the type's range fails as [`OutOfRange`](crate::ErrorKind::OutOfRange). A float is
     /// read first and added here, since DynamoDB's decimal sums have more digits than a float holds.
     pub fn add<T: Numeric, K: Writable, C>(self, path: path!(T, K, C), amount: impl Arg<T::Amount>) -> Self {
-        self.act(path, |at, _| sum(at, &amount.lend(T::amount), T::RANGE, 1))
+        self.act(path, |at, _| sum::<T>(at, &amount.lend(T::amount), 1))
     }
 
     /// Subtracts from a number, as [`add`](Self::add) adds.
     pub fn subtract<T: Numeric, K: Writable, C>(self, path: path!(T, K, C), amount: impl Arg<T::Amount>) -> Self {
-        self.act(path, |at, _| sum(at, &amount.lend(T::amount), T::RANGE, -1))
+        self.act(path, |at, _| sum::<T>(at, &amount.lend(T::amount), -1))
     }
 
     /// Adds elements at the end of a list.
@@ -183,16 +183,19 @@ fn push(draft: &mut super::Draft, action: Action) -> Result<()> {
     Ok(())
 }
 
-fn sum(at: &Located, amount: &str, range: Option<(i128, i128)>, sign: i8) -> Result<Option<Change>> {
+fn sum<T: Numeric>(at: &Located, amount: &str, sign: i8) -> Result<Option<Change>> {
     if at.form() == Form::Custom {
         return Err(error!(
             InvalidRequest,
             "`{}` has a stored form of its own, so DynamoDB cannot add to it", at.route
         ));
     }
-    let change = crate::keys::Decimal::check(amount).ok().and_then(|()| match range {
+    let change = crate::keys::Decimal::check(amount).ok().and_then(|()| match T::RANGE {
         Some(range) => Some(Change::AddInteger(amount.parse::<i128>().ok()?.checked_mul(sign.into())?, range)),
-        None => Some(Change::AddFloat(amount.parse::<f64>().ok()? * f64::from(sign))),
+        None => Some(Change::AddFloat(
+            amount.parse::<f64>().ok()? * f64::from(sign),
+            size_of::<T::Amount>() == size_of::<f32>(),
+        )),
     });
     change.map(Some).ok_or_else(|| error!(InvalidValue, "DynamoDB cannot add {amount:.48} to `{}`", at.route))
 }

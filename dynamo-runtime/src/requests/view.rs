@@ -1,6 +1,6 @@
 //! What a read returns, and so which attributes and chunks it has to fetch.
 
-use crate::codec::{Entity, Found, Model, TableModel, stamp_attribute};
+use crate::codec::{Entity, Found, Model, TableModel};
 use crate::design::{Access, Format, Role, STAMP};
 use crate::error::error;
 use crate::{Item, Result};
@@ -136,7 +136,7 @@ impl View {
             let field = model.field(position);
             let mut fields = std::slice::from_ref(field);
             if let Role::Chunk(chunk) = field.role {
-                names.extend([STAMP.to_owned(), stamp_attribute(field)]);
+                names.extend([STAMP.to_owned(), model.stamps[chunk].clone()]);
                 fields = design.chunks[chunk].document.unwrap_or(fields);
             }
             for field in fields {

@@ -36,7 +36,7 @@ impl Subject {
     /// A consistent read of the whole entity as it is now, if it is an `E`.
     pub fn get<E: DynamoEntity>(&self) -> Option<Get<E>> {
         let (keys, head) = (&self.model.design.primary, self.head.borrowed());
-        let argument = |field| (field, key_part(keys, &head, field).map(|(_, text)| text));
+        let argument = |field| (field, key_part(keys, &head, field).map(|(_, text)| text.into_owned()));
         let arguments: Vec<_> = keys.slots().map(|slot| argument(slot.field)).collect();
         std::ptr::eq(self.model, E::model()).then(|| Get::by_key(&arguments).consistent())
     }

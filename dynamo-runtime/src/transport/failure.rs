@@ -4,6 +4,7 @@ use aws_sdk_dynamodb::Error as SdkError;
 use aws_sdk_dynamodb::error::ProvideErrorMetadata as _;
 
 use super::interceptor::Attempts;
+use crate::codec::wire::Malformed;
 use crate::error::error;
 use crate::requests::{Call, Resend};
 use crate::{Error, ErrorKind, Item};
@@ -36,7 +37,7 @@ impl From<Error> for Failure {
 impl Failure {
     pub(super) fn of(source: SdkError, call: &Call<'_>, attempts: &Attempts) -> Self {
         if attempts.is_cut_short {
-            let failure = Self::unreadable(call, "it is cut short");
+            let failure = Self::unreadable(call, Malformed::CutShort);
             return Self { error: failure.error.with_source(source), ..failure };
         }
         let (kind, refusal) = match &source {
@@ -82,7 +83,7 @@ impl Failure {
         }
     }
 
-    pub(super) fn unreadable(call: &Call<'_>, why: &str) -> Self {
+    pub(super) fn unreadable(call: &Call<'_>, why: Malformed) -> Self {
         let error = error!(InvalidResponse, "{} has a response that cannot be read: {why}", subject(call));
         Self { error, refusal: Refusal::Other, in_doubt: call.resend != Resend::Freely }
     }

@@ -7,12 +7,14 @@ use aws_sdk_dynamodb::config::interceptors::{
     BeforeTransmitInterceptorContextRef, FinalizerInterceptorContextRef, InterceptorContext,
 };
 use aws_sdk_dynamodb::config::retry::{ClassifyRetry, RetryAction};
-use aws_sdk_dynamodb::config::{ConfigBag, Intercept, RuntimeComponents};
+use aws_sdk_dynamodb::config::{Builder, ConfigBag, Intercept, RuntimeComponents, SharedInterceptor};
 use aws_sdk_dynamodb::error::BoxError;
 use aws_smithy_types::body::SdkBody;
 use bytes::Bytes;
 use http_body::Frame;
 use http_body_util::{BodyExt as _, StreamBody};
+
+use crate::requests::Resend;
 
 /// More than any response, so that a wrong `content-length` cannot reserve more.
 const LONGEST_RESPONSE: usize = 32 << 20;
@@ -42,6 +44,13 @@ pub(super) struct Attempts {
 impl Exchange {
     pub(super) fn new(request: Option<Vec<u8>>, takes_response: bool) -> Self {
         Self(Arc::new(Shared { request: request.map(Bytes::from), takes_response, attempts: Mutex::default() }))
+    }
+
+    /// What puts it into a call.
+    pub(super) fn hooks(&self, resend: Resend) -> Builder {
+        let mut hooks = Builder::new();
+        hooks.push_interceptor(SharedInterceptor::permanent(self.clone()));
+        if resend == Resend::IfRefused { hooks.retry_classifier(self.clone()) } else { hooks }
     }
 
     pub(super) fn finish(&self) -> Attempts {

@@ -20,7 +20,7 @@ use tracing::field::Empty;
 pub(crate) use admin::{LiveIndex, LiveKeys, LiveTable};
 pub(crate) use failure::{Failure, Refusal};
 pub use meter::Meter;
-pub(crate) use reply::Reply;
+pub(crate) use reply::{Reply, Visitor};
 
 use self::interceptor::Exchange;
 use crate::keys::time::Instant;
@@ -52,7 +52,7 @@ impl Transport {
         self.client.config().time_source().map_or_else(SystemTime::now, |source| source.now()).into()
     }
 
-    pub(crate) async fn send(&self, call: &Call<'_>) -> Result<Reply, Failure> {
+    pub(crate) async fn send(&self, call: &Call<'_>, visitor: Option<&mut Visitor<'_>>) -> Result<Reply, Failure> {
         let parts = call.body.parts();
         parts.iter().try_for_each(|part| part.check_limits(call.entity))?;
         let span = tracing::info_span!(
@@ -81,10 +81,11 @@ impl Transport {
         span.record("attempts", attempts.count);
         let reply = output.map_err(|error| Failure::of(error, call, &attempts)).and_then(|output| {
             // Where a mock has set the output, the bytes are not its.
-            match attempts.response.filter(|bytes| self.writes_bytes || !bytes.is_empty()) {
-                Some(bytes) => Reply::parse(bytes).map_err(|why| Failure::unreadable(call, &why)),
-                None => Ok(Reply::typed(output)),
-            }
+            let reply = match attempts.response.filter(|bytes| self.writes_bytes || !bytes.is_empty()) {
+                Some(bytes) => Reply::parse(bytes, visitor),
+                None => Reply::typed(output, visitor),
+            };
+            reply.map_err(|why| Failure::unreadable(call, why))
         });
         let (capacity, items_read) = reply.as_ref().map_or((0.0, 0), |reply| (reply.capacity(), reply.items_read()));
         span.record("capacity", capacity);

@@ -5,8 +5,11 @@ use bumpalo::Bump;
 use super::typed::Output;
 use crate::codec::wire::{Attributes, Malformed, Scanner};
 
+/// Is shown the items of a query or a scan as they are read, in place of the reply keeping them.
+pub(crate) type Visitor<'v> = dyn FnMut(Attributes<'_>) + Send + 'v;
+
 enum Source {
-    Json(String),
+    Json(Vec<u8>),
     Typed(Output),
 }
 
@@ -18,6 +21,7 @@ struct Content<'a> {
     /// The keys, or the whole items, that a batch did not get to.
     unprocessed: Vec<Attributes<'a>>,
     scanned: Option<u64>,
+    visited: u64,
     capacity: f64,
 }
 
@@ -37,18 +41,19 @@ self_cell::self_cell! {
 }
 
 impl Reply {
-    pub(super) fn parse(bytes: Vec<u8>) -> Result<Self, String> {
-        let text = String::from_utf8(bytes).map_err(|_| "it is not UTF-8".to_owned())?;
-        let arena = Bump::with_capacity(text.len() / 2);
-        let body = Parsed::try_new((Source::Json(text), arena), |(source, arena)| source.content(arena));
-        Ok(Self { body: body.map_err(|malformed| malformed.to_string())?, follows_doubt: false })
+    pub(super) fn parse(json: Vec<u8>, visitor: Option<&mut Visitor<'_>>) -> Result<Self, Malformed> {
+        // A tree is seldom larger than its text.
+        let arena = Bump::with_capacity(if visitor.is_some() { 0 } else { json.len() });
+        Self::of(Source::Json(json), arena, visitor)
     }
 
-    pub(super) fn typed(output: Output) -> Self {
-        let body = Parsed::new((Source::Typed(output), Bump::new()), |(source, arena)| {
-            source.content(arena).unwrap_or_default()
-        });
-        Self { body, follows_doubt: false }
+    pub(super) fn typed(output: Output, visitor: Option<&mut Visitor<'_>>) -> Result<Self, Malformed> {
+        Self::of(Source::Typed(output), Bump::new(), visitor)
+    }
+
+    fn of(source: Source, arena: Bump, visitor: Option<&mut Visitor<'_>>) -> Result<Self, Malformed> {
+        let body = Parsed::try_new((source, arena), |(source, arena)| source.content(arena, visitor))?;
+        Ok(Self { body, follows_doubt: false })
     }
 
     pub(crate) fn items(&self) -> &[Option<Attributes<'_>>] {
@@ -65,7 +70,8 @@ impl Reply {
 
     /// Before any filter.
     pub(crate) fn items_read(&self) -> u64 {
-        self.body.borrow_dependent().scanned.unwrap_or(0).max(self.items().iter().flatten().count() as u64)
+        let content = self.body.borrow_dependent();
+        content.scanned.unwrap_or(0).max(content.visited + content.items.iter().flatten().count() as u64)
     }
 
     pub(super) fn capacity(&self) -> f64 {
@@ -74,22 +80,35 @@ impl Reply {
 }
 
 impl Source {
-    fn content<'a>(&'a self, arena: &'a Bump) -> Result<Content<'a>, Malformed> {
-        let borrow = |item| Attributes::from_sdk(item, arena);
+    fn content<'a>(&'a self, arena: &'a Bump, mut visitor: Option<&mut Visitor<'_>>) -> Result<Content<'a>, Malformed> {
+        let (mut content, borrow) = (Content::default(), |item| Attributes::from_sdk(item, arena));
         match self {
-            Self::Typed(output) => Ok(Content {
-                items: output.items.iter().map(|item| item.as_ref().map(borrow)).collect(),
-                last_key: output.last_key.as_ref().map(borrow),
-                unprocessed: output.unprocessed.iter().map(borrow).collect(),
-                scanned: output.scanned,
-                capacity: output.capacity,
-            }),
-            Self::Json(text) => {
-                let (mut scanner, mut content) = (Scanner::new(text, arena), Content::default());
-                members(&mut scanner, |scanner, name| content.read(scanner, name))?;
-                scanner.finish().map(|()| content)
+            Self::Typed(output) => {
+                content = Content {
+                    items: output.items.iter().map(|item| item.as_ref().map(borrow)).collect(),
+                    last_key: output.last_key.as_ref().map(borrow),
+                    unprocessed: output.unprocessed.iter().map(borrow).collect(),
+                    scanned: output.scanned,
+                    visited: 0,
+                    capacity: output.capacity,
+                };
+                if let Some(visitor) = visitor {
+                    content.visited = content.items.drain(..).flatten().map(visitor).count() as u64;
+                }
+            }
+            Self::Json(json) => {
+                let mut scanner = Scanner::new(json, arena)?;
+                members(&mut scanner, |scanner, name| match (name, &mut visitor) {
+                    ("Items", Some(visitor)) => scanner.visit_items(&mut |item| {
+                        content.visited += 1;
+                        visitor(item);
+                    }),
+                    _ => content.read(scanner, name),
+                })?;
+                scanner.finish()?;
             }
         }
+        Ok(content)
     }
 }
 
@@ -97,7 +116,7 @@ type Scanned = Result<(), Malformed>;
 
 impl<'a> Content<'a> {
     fn read(&mut self, scanner: &mut Scanner<'a>, name: &str) -> Scanned {
-        let Self { items, last_key, unprocessed, scanned, capacity } = self;
+        let Self { items, last_key, unprocessed, scanned, capacity, .. } = self;
         let mut found = |scanner: &mut Scanner<'a>| scanner.item().map(|item| items.push(Some(item)));
         let mut left = |scanner: &mut Scanner<'a>| scanner.item().map(|item| unprocessed.push(item));
         let mut units = |scanner: &mut Scanner<'a>| {

@@ -9,7 +9,7 @@ use aws_sdk_dynamodb::types::{
     ReturnConsumedCapacity, ReturnValue, ReturnValuesOnConditionCheckFailure, TransactGetItem, TransactWriteItem,
     Update, WriteRequest,
 };
-use aws_sdk_dynamodb::{Client, Config, Error};
+use aws_sdk_dynamodb::{Client, Error};
 use bumpalo::Bump;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
@@ -97,13 +97,11 @@ fn try_send(
     resend: Resend,
     exchange: &Exchange,
 ) -> Built<Sent> {
+    let hooks = exchange.hooks(resend);
     macro_rules! send {
         ($builder:expr, |$output:pat_param| $($member:ident: $value:expr),*) => {{
             let capacity = wants_capacity.then_some(ReturnConsumedCapacity::Total);
-            let mut operation = $builder.set_return_consumed_capacity(capacity).customize().interceptor(exchange.clone());
-            if resend == Resend::IfRefused {
-                operation = operation.config_override(Config::builder().retry_classifier(exchange.clone()));
-            }
+            let operation = $builder.set_return_consumed_capacity(capacity).customize().config_override(hooks);
             async move {
                 let output = operation.send().await?;
                 let capacity = output.consumed_capacity().into_iter().filter_map(ConsumedCapacity::capacity_units).sum();

@@ -3,7 +3,7 @@
 
 use bumpalo::Bump;
 
-use super::{Attributes, CodecError, Scanner, Value};
+use super::{Attributes, Scanner, Value};
 use crate::design::{KeyAttribute, KeyType};
 
 /// An encoded attribute value, such as `{"N":"1"}`.
@@ -34,16 +34,13 @@ impl Json {
         Self::key(KeyType::Number, itoa::Buffer::new().format(number))
     }
 
-    /// Reads back what this crate wrote, so it cannot fail.
     pub(crate) fn value<'a>(&'a self, arena: &'a Bump) -> Value<'a> {
-        let parsed = str::from_utf8(&self.0).ok().and_then(|text| Scanner::new(text, arena).value().ok());
-        parsed.unwrap_or(Value::Unknown)
+        read_back(&self.0, arena)
     }
 
     /// The same, for a value that is to outlive this one.
     pub(crate) fn into_value(self, arena: &Bump) -> Value<'_> {
-        let text = str::from_utf8(arena.alloc_slice_copy(&self.0)).ok();
-        text.and_then(|text| Scanner::new(text, arena).value().ok()).unwrap_or(Value::Unknown)
+        read_back(arena.alloc_slice_copy(&self.0), arena)
     }
 
     /// The members, where the value is a map.
@@ -76,16 +73,39 @@ impl std::fmt::Debug for Json {
     }
 }
 
+/// Reads what this crate wrote, so it cannot fail.
+fn read_back<'a>(json: &'a [u8], arena: &'a Bump) -> Value<'a> {
+    Scanner::new(json, arena).and_then(|mut scanner| scanner.value()).unwrap_or(Value::Unknown)
+}
+
 #[inline]
-#[allow(clippy::needless_bitwise_bool, reason = "with no early exit, the loop is vectorized")]
 pub(crate) fn write_string(out: &mut Vec<u8>, text: &str) {
-    if text.bytes().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    let bytes = text.as_bytes();
+    let needs_escapes = match bytes.len() {
+        0..4 => bytes.iter().any(|byte| has_special([*byte])),
+        4..16 => any_block::<4>(bytes),
+        _ => any_block::<16>(bytes),
+    };
+    if needs_escapes {
         return write_escaped(out, text);
     }
-    out.reserve(text.len() + 4);
+    out.reserve(bytes.len() + 4);
     out.push(b'"');
-    out.extend_from_slice(text.as_bytes());
+    out.extend_from_slice(bytes);
     out.push(b'"');
+}
+
+/// The last block overlaps the one before it, so that no byte is left to test alone.
+#[inline]
+fn any_block<const N: usize>(bytes: &[u8]) -> bool {
+    bytes.as_chunks::<N>().0.iter().any(|block| has_special(*block))
+        || bytes.last_chunk::<N>().is_some_and(|last| has_special(*last))
+}
+
+#[inline]
+#[allow(clippy::needless_bitwise_bool, reason = "with no early exit, a block is one vector")]
+fn has_special<const N: usize>(block: [u8; N]) -> bool {
+    block.into_iter().fold(false, |any, byte| any | (byte < b' ') | (byte == b'"') | (byte == b'\\'))
 }
 
 #[inline(never)]
@@ -127,7 +147,11 @@ pub(crate) fn write_keys<'a>(out: &mut Vec<u8>, keys: impl IntoIterator<Item = (
 /// Writes the text of a key as an attribute value.
 fn write_key(out: &mut Vec<u8>, kind: KeyType, text: &str) {
     match kind {
-        KeyType::Text => write_value(out, Value::Text(text)),
+        KeyType::Text => {
+            out.extend_from_slice(br#"{"S":"#);
+            write_string(out, text);
+            out.push(b'}');
+        }
         KeyType::Number => write_value(out, Value::Number(text)),
         KeyType::Binary => write_value(out, Value::Binary(&hex_simd::decode_to_vec(text).unwrap_or_default())),
     }
@@ -170,11 +194,5 @@ impl Attributes<'_> {
             out.push(b',');
         }
         close(out, b"}");
-    }
-}
-
-impl From<super::Malformed> for CodecError {
-    fn from(malformed: super::Malformed) -> Self {
-        Self::new(malformed)
     }
 }

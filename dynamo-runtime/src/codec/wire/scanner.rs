@@ -3,7 +3,7 @@
 //! This walks DynamoDB's envelope, which is most of a response's tokens. Escapes, literals and
 //! unknown members are left to jiter.
 
-#![allow(clippy::inline_always, reason = "one loop over an item is twice as fast as the calls")]
+#![allow(clippy::inline_always, reason = "a value that is returned from a call goes through memory, which stalls")]
 
 use std::fmt;
 
@@ -18,6 +18,7 @@ use crate::design::{KeyType, limits};
 pub(crate) enum Malformed {
     CutShort,
     TooDeep,
+    NotUtf8,
     At(usize),
 }
 
@@ -26,6 +27,7 @@ impl fmt::Display for Malformed {
         match self {
             Self::CutShort => f.write_str("it is cut short"),
             Self::TooDeep => write!(f, "a value is nested more than {} levels deep", limits::NESTING),
+            Self::NotUtf8 => f.write_str("it is not UTF-8"),
             Self::At(position) => write!(f, "it is cut short or not DynamoDB JSON at byte {position}"),
         }
     }
@@ -34,74 +36,96 @@ impl fmt::Display for Malformed {
 type Scan<T> = Result<T, Malformed>;
 
 pub(crate) struct Scanner<'a> {
-    text: &'a str,
-    at: usize,
+    rest: &'a str,
+    length: usize,
     depth: usize,
     arena: &'a Bump,
     /// Stacks of the members of the maps and lists that are open, whose lengths are not yet known.
     attributes: Vec<Attribute<'a>>,
     elements: Vec<Value<'a>>,
+    /// Where jiter unescapes.
+    tape: Vec<u8>,
 }
 
 impl<'a> Scanner<'a> {
-    pub(crate) fn new(text: &'a str, arena: &'a Bump) -> Self {
-        Self { text, at: 0, depth: 0, arena, attributes: Vec::new(), elements: Vec::new() }
+    pub(crate) fn new(json: &'a [u8], arena: &'a Bump) -> Scan<Self> {
+        let text = simdutf8::basic::from_utf8(json).map_err(|_| Malformed::NotUtf8)?;
+        Ok(Self::at(text, text.len(), arena))
+    }
+
+    fn at(rest: &'a str, length: usize, arena: &'a Bump) -> Self {
+        Self { rest, length, depth: 0, arena, attributes: Vec::new(), elements: Vec::new(), tape: Vec::new() }
     }
 
     /// Reads a map of attribute values.
     pub(crate) fn item(&mut self) -> Scan<Attributes<'a>> {
         let start = self.attributes.len();
-        self.attributes.reserve(32);
-        self.object(|scanner, name| {
-            let value = scanner.value()?;
-            scanner.attributes.push((name, value));
-            Ok(())
-        })?;
+        self.attributes.reserve(24);
+        let mut has_more = self.open(*b"{}")?;
+        while has_more {
+            let compact = self.rest.strip_prefix('"').and_then(plain_string);
+            let (name, after) = match compact.and_then(|(name, rest)| Some((name, rest.strip_prefix("\":")?))) {
+                Some(named) => named,
+                None => (self.name()?, self.rest),
+            };
+            if let Some((value, rest)) = compact_value(after) {
+                self.attributes.push((name, value));
+                self.rest = rest;
+            } else {
+                self.rest = after;
+                let value = self.value()?;
+                self.attributes.push((name, value));
+            }
+            has_more = self.step(b'}')?;
+        }
         let members = self.arena.alloc_slice_copy(&self.attributes[start..]);
         self.attributes.truncate(start);
         Ok(Attributes(members))
     }
 
-    /// Reads an attribute value. Text and numbers as DynamoDB spells them take the short way.
-    #[inline(always)]
-    pub(crate) fn value(&mut self) -> Scan<Value<'a>> {
-        let start = self.at;
-        if let Some(head @ (br#"{"S":""# | br#"{"N":""#)) = self.rest().first_chunk::<6>() {
-            self.at += head.len();
-            let text = self.string_body()?;
-            if self.rest().first() == Some(&b'}') {
-                self.at += 1;
-                return Ok(if head[2] == b'S' { Value::Text(text) } else { Value::Number(text) });
+    /// Shows each item of an array to a visitor, and keeps none. A few at a time share the memory that
+    /// the last few had, so a large page stays in the processor's cache.
+    pub(crate) fn visit_items(&mut self, visit: &mut dyn FnMut(Attributes<'_>)) -> Scan<()> {
+        const BYTES_AT_A_TIME: usize = 8 << 10;
+        let (mut arena, mut has_more) = (Bump::new(), self.open(*b"[]")?);
+        while has_more {
+            arena.reset();
+            let mut few =
+                Scanner { tape: std::mem::take(&mut self.tape), ..Scanner::at(self.rest, self.length, &arena) };
+            while has_more && self.rest.len() - few.rest.len() < BYTES_AT_A_TIME {
+                visit(few.item()?);
+                has_more = few.step(b']')?;
             }
-            self.at = start;
+            (self.rest, self.tape) = (&self.rest[self.rest.len() - few.rest.len()..], few.tape);
         }
-        self.any_value()
+        Ok(())
     }
 
-    fn any_value(&mut self) -> Scan<Value<'a>> {
+    /// Reads an attribute value, however it is spelled.
+    pub(crate) fn value(&mut self) -> Scan<Value<'a>> {
         // Local servers allow a little more than the service, and the stack has room for it.
         if self.depth > 2 * limits::NESTING {
             return Err(Malformed::TooDeep);
         }
         self.depth += 1;
-        let mut value = Value::Unknown;
-        self.object(|scanner, tag| {
-            value = match tag {
-                _ if scanner.is_null()? => return Ok(()),
-                "M" => Value::Map(scanner.item()?),
-                "L" => Value::List(scanner.elements(Self::value)?),
-                "BOOL" => Value::Bool(scanner.token(Jiter::next_bool)?),
-                "NULL" => scanner.token(Jiter::next_bool).map(|_| Value::Null)?,
-                "S" => scanner.scalar(KeyType::Text)?,
-                "N" => scanner.scalar(KeyType::Number)?,
-                "B" => scanner.scalar(KeyType::Binary)?,
-                "SS" => scanner.set(KeyType::Text)?,
-                "NS" => scanner.set(KeyType::Number)?,
-                "BS" => scanner.set(KeyType::Binary)?,
-                _ => return scanner.skip(),
-            };
-            Ok(())
-        })?;
+        let (mut value, mut has_more) = (Value::Unknown, self.open(*b"{}")?);
+        while has_more {
+            match self.name()? {
+                _ if self.is_null()? => {}
+                "M" => value = Value::Map(self.item()?),
+                "L" => value = Value::List(self.elements(None)?),
+                "BOOL" => value = Value::Bool(self.token(Jiter::next_bool)?),
+                "NULL" => value = self.token(Jiter::next_bool).map(|_| Value::Null)?,
+                "S" => value = self.scalar(KeyType::Text)?,
+                "N" => value = self.scalar(KeyType::Number)?,
+                "B" => value = self.scalar(KeyType::Binary)?,
+                "SS" => value = Value::Set(KeyType::Text, self.elements(Some(KeyType::Text))?),
+                "NS" => value = Value::Set(KeyType::Number, self.elements(Some(KeyType::Number))?),
+                "BS" => value = Value::Set(KeyType::Binary, self.elements(Some(KeyType::Binary))?),
+                _ => self.skip()?,
+            }
+            has_more = self.step(b'}')?;
+        }
         self.depth -= 1;
         Ok(value)
     }
@@ -120,70 +144,72 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn set(&mut self, kind: KeyType) -> Scan<Value<'a>> {
-        Ok(Value::Set(kind, self.elements(|scanner| scanner.scalar(kind))?))
-    }
-
-    fn elements(&mut self, element: impl Fn(&mut Self) -> Scan<Value<'a>>) -> Scan<&'a [Value<'a>]> {
-        let start = self.elements.len();
-        self.array(|scanner| element(scanner).map(|value| scanner.elements.push(value)))?;
+    /// Reads a list, or a set of this type.
+    fn elements(&mut self, set: Option<KeyType>) -> Scan<&'a [Value<'a>]> {
+        let (start, mut has_more) = (self.elements.len(), self.open(*b"[]")?);
+        while has_more {
+            if let Some((value, rest)) = compact_value(self.rest).filter(|_| set.is_none()) {
+                self.elements.push(value);
+                self.rest = rest;
+            } else {
+                let value = if let Some(kind) = set { self.scalar(kind)? } else { self.value()? };
+                self.elements.push(value);
+            }
+            has_more = self.step(b']')?;
+        }
         let elements = self.arena.alloc_slice_copy(&self.elements[start..]);
         self.elements.truncate(start);
         Ok(elements)
     }
 
     /// Calls `member` at each member's value, which it must read or skip.
-    #[inline(always)]
     pub(crate) fn object(&mut self, mut member: impl FnMut(&mut Self, &'a str) -> Scan<()>) -> Scan<()> {
-        self.sequence(*b"{}", |scanner| {
-            let name = scanner.string()?;
-            scanner.expect(b':')?;
-            member(scanner, name)
-        })
+        self.sequence(*b"{}", |scanner| scanner.name().and_then(|name| member(scanner, name)))
     }
 
-    #[inline(always)]
     pub(crate) fn array(&mut self, element: impl FnMut(&mut Self) -> Scan<()>) -> Scan<()> {
         self.sequence(*b"[]", element)
     }
 
-    #[inline(always)]
-    fn sequence(&mut self, [open, close]: [u8; 2], mut each: impl FnMut(&mut Self) -> Scan<()>) -> Scan<()> {
-        self.expect(open)?;
-        if self.peek()? != close {
-            loop {
-                each(self)?;
-                if self.peek()? != b',' {
-                    break;
-                }
-                self.at += 1;
-            }
+    fn sequence(&mut self, brackets: [u8; 2], mut each: impl FnMut(&mut Self) -> Scan<()>) -> Scan<()> {
+        let mut has_more = self.open(brackets)?;
+        while has_more {
+            each(self)?;
+            has_more = self.step(brackets[1])?;
         }
-        self.expect(close)
+        Ok(())
+    }
+
+    /// Enters an object or an array, and tells whether it has anything.
+    #[inline(always)]
+    fn open(&mut self, [open, close]: [u8; 2]) -> Scan<bool> {
+        self.expect(open)?;
+        self.accept(close).map(|is_empty| !is_empty)
+    }
+
+    /// Goes past a comma or the end, and tells which it was.
+    #[inline(always)]
+    fn step(&mut self, close: u8) -> Scan<bool> {
+        if self.accept(b',')? { Ok(true) } else { self.expect(close).map(|()| false) }
+    }
+
+    #[inline(always)]
+    fn name(&mut self) -> Scan<&'a str> {
+        let name = self.string()?;
+        self.expect(b':').map(|()| name)
     }
 
     #[inline(always)]
     fn string(&mut self) -> Scan<&'a str> {
-        self.expect(b'"')?;
-        self.string_body()
-    }
-
-    /// Reads on from just after an opening quote.
-    #[inline(always)]
-    fn string_body(&mut self) -> Scan<&'a str> {
-        let rest = self.rest();
-        let length = quote_or_backslash(rest).ok_or(Malformed::CutShort)?;
-        match (rest.get(length), self.text.get(self.at..self.at + length)) {
-            (Some(b'"'), Some(text)) => {
-                self.at += length + 1;
-                Ok(text)
-            }
-            _ => self.escaped_string(),
-        }
+        self.peek()?;
+        let (text, rest) =
+            plain_string(self.rest.strip_prefix('"').ok_or(self.malformed())?).ok_or(Malformed::CutShort)?;
+        let Some(rest) = rest.strip_prefix('"') else { return self.escaped_string() };
+        self.rest = rest;
+        Ok(text)
     }
 
     fn escaped_string(&mut self) -> Scan<&'a str> {
-        self.at -= 1;
         let arena = self.arena;
         self.token(|jiter| jiter.next_str().map(|text| &*arena.alloc_str(text)))
     }
@@ -194,7 +220,7 @@ impl<'a> Scanner<'a> {
 
     pub(crate) fn count(&mut self) -> Scan<u64> {
         self.token(|jiter| jiter.next_number_bytes().map(|digits| str::from_utf8(digits).ok()?.parse().ok()))?
-            .ok_or_else(|| self.malformed())
+            .ok_or(self.malformed())
     }
 
     pub(crate) fn skip(&mut self) -> Scan<()> {
@@ -202,7 +228,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a `null` if one comes next. To the SDK, such a member is not there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_null(&mut self) -> Scan<bool> {
         if self.peek()? == b'n' { self.token(Jiter::next_null).map(|()| true) } else { Ok(false) }
     }
@@ -211,60 +237,81 @@ impl<'a> Scanner<'a> {
         self.peek().map_or(Ok(()), |_| Err(self.malformed()))
     }
 
+    #[inline(never)]
     fn token<T>(&mut self, read: impl FnOnce(&mut Jiter<'a>) -> JiterResult<T>) -> Scan<T> {
-        let mut jiter = Jiter::new(self.rest());
-        let token = read(&mut jiter).map_err(|error| Malformed::At(self.at + error.index))?;
-        self.at += jiter.current_index();
+        let mut jiter = Jiter::with_tape(self.rest.as_bytes(), std::mem::take(&mut self.tape));
+        let token = read(&mut jiter).map_err(|error| Malformed::At(self.length - self.rest.len() + error.index))?;
+        self.rest = self.rest.get(jiter.current_index()..).ok_or(self.malformed())?;
+        self.tape = jiter.into_tape();
         Ok(token)
     }
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Scan<()> {
-        if self.peek()? != byte {
-            return Err(self.malformed());
-        }
-        self.at += 1;
-        Ok(())
+        if self.accept(byte)? { Ok(()) } else { Err(self.malformed()) }
+    }
+
+    /// Goes past this byte, if it comes next.
+    #[inline(always)]
+    fn accept(&mut self, byte: u8) -> Scan<bool> {
+        self.peek()?;
+        Ok(self.rest.strip_prefix(char::from(byte)).map(|rest| self.rest = rest).is_some())
     }
 
     /// The next byte that is not white space.
     #[inline(always)]
     pub(crate) fn peek(&mut self) -> Scan<u8> {
-        loop {
-            match self.text.as_bytes().get(self.at) {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                Some(byte) => return Ok(*byte),
-                None => return Err(Malformed::CutShort),
-            }
+        match self.rest.as_bytes().first() {
+            Some(byte @ b'!'..) => Ok(*byte),
+            _ => self.skip_space(),
         }
     }
 
-    #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
-        self.text.as_bytes().get(self.at..).unwrap_or_default()
+    #[cold]
+    fn skip_space(&mut self) -> Scan<u8> {
+        self.rest = self.rest.trim_start_matches([' ', '\n', '\r', '\t']);
+        self.rest.bytes().next().ok_or(Malformed::CutShort)
     }
 
     fn malformed(&self) -> Malformed {
-        Malformed::At(self.at)
+        Malformed::At(self.length - self.rest.len())
     }
 }
 
-/// Most strings end within a few words, sooner than a call to `memchr2` pays for itself.
+/// A value as DynamoDB spells nearly all of them, and the text after it.
 #[inline(always)]
-fn quote_or_backslash(bytes: &[u8]) -> Option<usize> {
+fn compact_value(json: &str) -> Option<(Value<'_>, &str)> {
+    if let Some(rest) = json.strip_prefix(r#"{"S":""#) {
+        let (text, rest) = plain_string(rest)?;
+        Some((Value::Text(text), rest.strip_prefix("\"}")?))
+    } else if let Some(rest) = json.strip_prefix(r#"{"N":""#) {
+        let (text, rest) = plain_string(rest)?;
+        Some((Value::Number(text), rest.strip_prefix("\"}")?))
+    } else {
+        let literal = |spelling, value| Some((value, json.strip_prefix(spelling)?));
+        literal(r#"{"BOOL":true}"#, Value::Bool(true))
+            .or_else(|| literal(r#"{"BOOL":false}"#, Value::Bool(false)))
+            .or_else(|| literal(r#"{"NULL":true}"#, Value::Null))
+    }
+}
+
+/// Splits before the first quote or backslash. Most strings end within a few words, sooner than a call
+/// to `memchr2` pays for itself.
+#[inline(always)]
+fn plain_string(text: &str) -> Option<(&str, &str)> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     let marks = |word: u64, byte: u8| {
         let differences = word ^ (ONES * u64::from(byte));
         differences.wrapping_sub(ONES) & !differences & (ONES << 7)
     };
     let mut scanned = 0;
-    for word in bytes.first_chunk::<32>().map_or(&[][..], |head| head.as_chunks::<8>().0) {
+    for word in text.as_bytes().first_chunk::<40>().map_or(&[][..], |head| head.as_chunks::<8>().0) {
         let word = u64::from_le_bytes(*word);
         let found = marks(word, b'"') | marks(word, b'\\');
         if found != 0 {
-            return Some(scanned + found.trailing_zeros() as usize / 8);
+            return text.split_at_checked(scanned + found.trailing_zeros() as usize / 8);
         }
         scanned += 8;
     }
-    Some(scanned + memchr::memchr2(b'"', b'\\', &bytes[scanned..])?)
+    text.split_at_checked(scanned + memchr::memchr2(b'"', b'\\', &text.as_bytes()[scanned..])?)
 }

@@ -62,10 +62,20 @@ impl<'a> Attributes<'a> {
     }
 }
 
-/// Names of one length nearly always differ in their last byte, which saves the call to `memcmp`.
+/// Most names are short enough to compare by their two ends, which saves the call to `memcmp`.
 #[inline]
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.len() == b.len() && a.as_bytes().last() == b.as_bytes().last() && a == b
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            2..=4 => ends::<2>(a, b),
+            5..=8 => ends::<4>(a, b),
+            9..=16 => ends::<8>(a, b),
+            _ => a == b,
+        }
 }
 
 impl<'a> Value<'a> {

@@ -6,7 +6,7 @@
 
 use super::{Cause, Need, Op, Planned, Planner, Target};
 use crate::Result;
-use crate::codec::stamp_attribute;
+
 use crate::codec::wire::{self, Json};
 use crate::design::{KeyAttribute, KeyType, STAMP};
 use crate::expressions::{Action, Change, Expr, Route};
@@ -14,7 +14,7 @@ use crate::expressions::{Action, Change, Expr, Route};
 impl Planner<'_, '_> {
     /// The head's attribute for a chunk's stamp.
     pub(super) fn stamp_route(&self, chunk: usize) -> Route {
-        Route::attribute(stamp_attribute(self.model.field(self.model.design.chunks[chunk].field)))
+        Route::attribute(self.model.stamps[chunk].as_str())
     }
 
     /// Writes a whole chunk and returns its stamp, or removes it.

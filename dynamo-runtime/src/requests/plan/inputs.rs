@@ -148,8 +148,9 @@ impl<'s> Planner<'_, 's> {
     }
 
     fn primary_part(&self, field: usize, suffices: impl Fn(&Slot) -> bool) -> Option<String> {
-        let (slot, text) = key_part(&self.model.design.primary, &self.draft.key.borrowed(), field)?;
-        suffices(slot).then_some(text)
+        let key = self.draft.key.borrowed();
+        let (slot, text) = key_part(&self.model.design.primary, &key, field)?;
+        suffices(slot).then(|| text.into_owned())
     }
 
     /// The error for an action that cannot apply to the stored item. A failed version or condition
