@@ -124,7 +124,8 @@ async fn stock(shop: &Table<Shop>) -> Result<()> {
         status,
         total,
     });
-    Batch::write(customers.iter().map(Customer::create)).with_all(orders.iter().map(Order::upsert)).send(shop).await
+    Transaction::new().with_all(customers.iter().map(Customer::create)).send(shop).await?;
+    Batch::write(orders.iter().map(Order::upsert)).send(shop).await
 }
 
 fn numbers(orders: &[Order]) -> Vec<u32> {

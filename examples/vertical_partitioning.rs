@@ -141,7 +141,8 @@ async fn view_counter(site: &TestTable<Site>) -> Result {
     let transcript = "x".repeat(100 * 1024);
     let flat = FlatVideo { id: "v1".into(), transcript: transcript.clone(), subtitles: None, views: 0 };
     let chunked = Video { id: "v1".into(), transcript, subtitles: None, views: 0 };
-    Batch::write([flat.create()]).with(chunked.create()).send(site).await?;
+    flat.create().send(site).await?;
+    chunked.create().send(site).await?;
     let (metered, meter) = site.metered();
 
     ask!("Count a view in a flat item of 100 KB", FlatVideo::update("v1").add(|v| v.views, 1)).send(&metered).await?;

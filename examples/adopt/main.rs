@@ -1,7 +1,8 @@
 //! Adopts a table that other code wrote: loads a NoSQL Workbench model with the plain SDK, untouched, then reads every
 //! item as a typed entity and answers the table's access patterns.
 //!
-//! `cargo run --example adopt -- online-shop.json`, or `device-state-log.json`. `docs/adopting.md` says where they are from.
+//! `cargo run --example adopt -- online-shop.json`, or `device-state-log.json`.
+//! `docs/adopting.md` says where they are from.
 
 mod device_log;
 mod online_shop;

@@ -1,6 +1,9 @@
 //! An online shop: nine entities and two overloaded indexes. Its ids are in keys alone, some only in an index's.
 
+#![allow(clippy::duplicated_attributes, reason = "two indexes of an entity may have the same template")]
+
 use dynamo_entity::prelude::*;
+use dynamo_entity::tooling::{self, FindingKind};
 use jiff::civil::{DateTime, datetime};
 use serde::{Deserialize, Serialize};
 
@@ -225,7 +228,12 @@ pub async fn run(shop: &Table<Shop>) -> Result {
 
     catalogue(shop).await?;
     orders(shop).await?;
-    collections(shop).await
+    collections(shop).await?;
+
+    let audit = tooling::audit(shop).run().await?;
+    println!("\nAn audit of every item\n  {}", audit.to_string().replace('\n', "\n  "));
+    let findings = audit.findings.iter().map(|finding| (finding.entity, finding.kind));
+    check(findings, &[(Some("Stock"), FindingKind::MissingIndexKey)])
 }
 
 async fn catalogue(shop: &Table<Shop>) -> Result {

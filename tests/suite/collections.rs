@@ -5,7 +5,7 @@ use dynamo_entity::testing::{self, TestTable};
 use dynamo_entity::{Collection, ErrorKind};
 use serde::{Deserialize, Serialize};
 
-use crate::chunks::design::{Customer, Name, Order, Site, customer, logged, order, sent, site_with};
+use crate::chunks::design::{Customer, Name, Order, Site, customer, in_turn, logged, order, sent, site_with};
 use crate::support::{item, put_raw, refused, s};
 
 #[derive(Debug, Default, PartialEq, DynamoCollection)]
@@ -40,7 +40,7 @@ fn account() -> Account {
 /// Ann's account, and Bob with no order.
 async fn site() -> TestTable<Site> {
     let site = site_with([customer("ann").create(), customer("bob").create()]).await;
-    Batch::write(account().orders.iter().map(Order::create)).send(&site).await.unwrap();
+    in_turn(account().orders.iter().map(Order::create)).send(&site).await.unwrap();
     site
 }
 
@@ -191,7 +191,7 @@ fn on(days: &[u8]) -> (Vec<Post>, Vec<Vote>) {
 #[tokio::test]
 async fn a_selection_applies_to_all_members_that_share_a_sort_template() {
     let (forum, (posts, votes)) = (testing::table::<Forum>().await.unwrap(), on(&[1, 2, 3, 4, 5, 6, 7]));
-    Batch::write(posts.iter().map(Post::create)).with_all(votes.iter().map(Vote::create)).send(&forum).await.unwrap();
+    in_turn(posts.iter().map(Post::create)).with_all(votes.iter().map(Vote::create)).send(&forum).await.unwrap();
     for (request, days) in [
         (Feed::of(Post::feed("ann").topic_eq("rust")), &[1, 3, 5, 7][..]),
         (Feed::of(Vote::feed("ann").subject_eq("rust").when_in(3..7)), &[3, 5]),

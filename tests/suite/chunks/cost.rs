@@ -4,7 +4,7 @@ use dynamo_entity::prelude::*;
 use dynamo_entity::testing;
 use serde::{Deserialize, Serialize};
 
-use super::design::{Customer, Doc, Name, Order, customer, doc, order, site_with};
+use super::design::{Customer, Doc, Name, Order, customer, doc, in_turn, order, site_with};
 
 fn kilobytes(count: usize) -> String {
     "x".repeat(count * 1024)
@@ -62,7 +62,7 @@ async fn a_get_is_billed_for_its_own_items_alone() {
         return;
     }
     let large_orders = [2, 4].map(|number| Order { note: Some(kilobytes(50)), ..order("ann", number) }.create());
-    Batch::write(large_orders)
+    in_turn(large_orders)
         .with(order("ann", 3).create())
         .with(doc("a", 1).create())
         .with(Doc { body: kilobytes(50), ..doc("a b", 0) }.create())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dynamo_entity::prelude::*;
 use dynamo_entity::testing::{self, Faults, TestTable};
-use dynamo_entity::{Item, Table};
+use dynamo_entity::{Item, WriteBatch};
 use serde::{Deserialize, Serialize};
 
 use crate::support::scan_raw;
@@ -148,9 +148,14 @@ pub fn session(id: &str, expires: u64) -> Session {
     Session { id: id.into(), token: format!("token-{id}"), expires, stats: Stats::default(), cart }
 }
 
+/// A batch that sends one request at a time, since moto's transactions are not safe beside each other.
+pub fn in_turn<W: WriteRequest>(writes: impl IntoIterator<Item = W>) -> WriteBatch<W::Table> {
+    Batch::write(writes).concurrency(1)
+}
+
 pub async fn site_with(writes: impl IntoIterator<Item: WriteRequest<Table = Site>>) -> TestTable<Site> {
     let site = testing::table::<Site>().await.unwrap();
-    Batch::write(writes).send(&site).await.unwrap();
+    in_turn(writes).send(&site).await.unwrap();
     site
 }
 

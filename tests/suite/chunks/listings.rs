@@ -3,7 +3,7 @@
 use dynamo_entity::prelude::*;
 use futures_util::TryStreamExt as _;
 
-use super::design::{Customer, Doc, Order, Site, customer, doc, logged, order, sent, site_with};
+use super::design::{Customer, Doc, Order, Site, customer, doc, in_turn, logged, order, sent, site_with};
 
 /// In key order. Several sort between `DOC#a` and its chunk `DOC#a#BODY`, and some hold the separator.
 const NAMES: [&str; 10] = ["", "a", "a b", "a!", "a#", "a#A", "a#BODYx", "a$", "b", "é"];
@@ -38,7 +38,7 @@ const PAGINGS: [(usize, Option<usize>); 6] = [(1, None), (2, None), (3, None), (
 #[tokio::test]
 async fn a_page_never_ends_inside_an_entity_in_either_direction() {
     let (site, mut docs, mut orders) = (site_with(docs().iter().map(Doc::create)).await, docs(), orders(0..7));
-    Batch::write(orders.iter().map(Order::create)).with(customer("ann").create()).send(&site).await.unwrap();
+    in_turn(orders.iter().map(Order::create)).with(customer("ann").create()).send(&site).await.unwrap();
     let (site, log) = logged(&site);
     for (size, cap) in PAGINGS {
         assert_eq!(paged(&site, Doc::query("f"), size, cap).await, docs);
@@ -58,7 +58,7 @@ async fn a_page_never_ends_inside_an_entity_in_either_direction() {
 #[tokio::test]
 async fn a_selection_returns_whole_entities_at_both_ends() {
     let (site, docs) = (site_with(docs().iter().map(Doc::create)).await, docs());
-    Batch::write(orders(0..10).iter().map(Order::create)).send(&site).await.unwrap();
+    in_turn(orders(0..10).iter().map(Order::create)).send(&site).await.unwrap();
     let query = || Order::query("ann");
     assert_eq!(query().number_in(3..=6).all(&site).await.unwrap(), orders(3..=6));
     assert_eq!(query().number_in(3..6).descending().all(&site).await.unwrap(), orders([5, 4, 3]));
@@ -97,7 +97,7 @@ async fn every_end_of_a_query_counts_entities_and_not_items() {
 async fn a_scan_returns_each_entity_once_and_whole() {
     let site = site_with(docs().iter().map(Doc::create)).await;
     let ids = ["ann", "bob", "cy"];
-    Batch::write(ids.map(|id| customer(id).create())).with(order("ann", 3).create()).send(&site).await.unwrap();
+    in_turn(ids.map(|id| customer(id).create())).with(order("ann", 3).create()).send(&site).await.unwrap();
     let others = ids.map(|id| Site::from(customer(id))).into_iter().chain([order("ann", 3).into()]);
     let expected: Vec<Site> = docs().into_iter().map(Site::from).chain(others).collect();
     for found in [
@@ -114,7 +114,7 @@ async fn a_scan_returns_each_entity_once_and_whole() {
 async fn a_listing_sends_no_request_for_each_entity() {
     let table = site_with(orders(0..30).iter().map(Order::create)).await;
     let customers: Vec<_> = (10..40).map(|id| customer(&id.to_string())).collect();
-    let batch = Batch::write(customers.iter().map(Customer::create)).with_all(docs().iter().map(Doc::create));
+    let batch = in_turn(customers.iter().map(Customer::create)).with_all(docs().iter().map(Doc::create));
     batch.send(&table).await.unwrap();
     let (site, log) = logged(&table);
 
@@ -155,7 +155,7 @@ async fn a_local_and_an_inverted_index_return_whole_entities() {
         rank,
         text: format!("{user} {id}"),
     });
-    Batch::write(posts.iter().map(Post::create)).send(&table).await.unwrap();
+    in_turn(posts.iter().map(Post::create)).send(&table).await.unwrap();
     assert!(Post::inverted(1).descending().all(&table).await.unwrap().iter().eq(&posts[..2]));
     assert!(Post::by_rank("ann").descending().consistent().all(&table).await.unwrap().iter().eq(&posts[1..]));
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 use dynamo_entity::prelude::*;
 use dynamo_entity::testing::{Fault, Faults, TestTable};
 
-use super::design::{Address, Customer, Doc, Order, Site, address, customer, doc, order, site_with, sort_keys};
+use super::design::{
+    Address, Customer, Doc, Order, Site, address, customer, doc, in_turn, order, site_with, sort_keys,
+};
 
 /// Runs `read` torn, with `write` in the gap, and says whether it had to read again.
 async fn overtaken<T>(
@@ -88,7 +90,7 @@ async fn a_query_that_a_delete_overtakes_has_the_whole_entity_or_none() {
 async fn a_batch_and_a_scan_never_mix_two_writes() {
     let site = site_with([doc("a", 0).create()]).await;
     with_several_tears(async |seed| {
-        Batch::write([doc("a", 0).upsert(), doc("b", 1).upsert()]).send(&site).await.unwrap();
+        in_turn([doc("a", 0).upsert(), doc("b", 1).upsert()]).send(&site).await.unwrap();
         let write = Transaction::new().with(doc("a", 1).replace()).with(doc("b", 2).replace());
         let read = async |site: &Table<Site>| {
             if seed % 2 == 0 {
@@ -120,6 +122,9 @@ async fn an_entity_that_is_read_again_must_still_be_one_that_was_asked_for() {
 #[tokio::test]
 async fn an_update_that_races_a_delete_leaves_no_chunk_behind() {
     let site = site_with([doc("a", 1).create()]).await;
+    if !site.server().is_embedded() {
+        return;
+    }
     for seed in 0..6 {
         doc("a", 1).upsert().send(&site).await.unwrap();
         let slow = site.with_faults(&Faults::seeded(seed).with(Fault::Delay, 0.5));
