@@ -99,6 +99,7 @@ struct Outcome {
 
 fn main() -> Result<()> {
     let (options, mut outcome) = (Options::parse()?, Outcome::default());
+    memory::settle_heap();
     println!("{LEGEND}");
     if !Library::PEERS.is_empty() {
         println!("A peer's column is its time over ours, or `-` where it cannot make the call.");

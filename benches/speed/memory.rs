@@ -30,3 +30,11 @@ pub fn counted(run: impl FnOnce()) -> Option<Usage> {
 pub fn uncounted(run: impl FnOnce()) {
     run();
 }
+
+/// Makes glibc keep the heap that it has, as it does in a process that has once freed a large block.
+///
+/// Otherwise the rows that ran before decide whether a call pays the kernel for fresh pages, which moves a ratio
+/// by as much as a third.
+pub fn settle_heap() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
+}
