@@ -9,6 +9,11 @@ macro_rules! pages {
 }
 
 pages! {
+    compile_errors: "../docs/compile-errors.md",
+    writing: "../docs/writing.md",
+    testing: "../docs/testing.md",
+    adopting: "../docs/adopting.md",
+    modelling: "../docs/modelling.md",
     deploying: "../docs/deploying.md",
     operating: "../docs/operating.md",
     keys: "../docs/keys.md",
