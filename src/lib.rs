@@ -18,4 +18,6 @@ pages! {
     operating: "../docs/operating.md",
     keys: "../docs/keys.md",
     reading: "../docs/reading.md",
-    readme: "../README.md",}
+    getting_started: "../docs/getting-started.md",
+    readme: "../README.md",
+}

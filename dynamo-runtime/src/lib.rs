@@ -22,6 +22,8 @@
 //! |---|---|
 //! | `jiff`, `chrono`, `time`, `uuid`, `ulid` | that crate's types as parts of keys |
 //! | `testing` | a fresh table in one call, on an embedded engine, and injected faults |
+//! | `tooling` | the design report, exports and snapshot; `verify`, `audit` and `backfill` |
+//! | `streams`, `lambda` | typed changes from the Streams SDK, or from a Lambda event |
 
 // Each layer uses only those above it here.
 mod error;

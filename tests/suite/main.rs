@@ -1,7 +1,7 @@
 //! The integration tests: one binary, since each links the SDK, in modules by topic.
 
-mod awkward;
 mod accepted;
+mod awkward;
 mod canned;
 mod chunks;
 mod coalescing;
