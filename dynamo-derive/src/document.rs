@@ -43,7 +43,7 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
     Some(crate::scoped(&runtime, &expand(input, &fields, &treatments)))
 }
 
-/// The constant `__FIELDS`, the struct of paths, and `DynamoDocument`.
+/// The struct of paths, and `DynamoDocument`.
 pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]) -> TokenStream {
     let DeriveInput { ident: owner, vis, .. } = input;
     let (paths, doc) = (format_ident!("{}_paths", owner.unraw()), format!("The paths of the fields of `{owner}`."));
@@ -57,26 +57,28 @@ pub fn expand(input: &DeriveInput, fields: &Fields<'_>, treatments: &[Treatment]
         if field.is_plain() {
             quote!(#ident: _d::path(__fields, #position))
         } else {
-            quote!(#ident: __at.field(__FIELDS, #position, #codec))
+            quote!(#ident: __at.field(__fields.1, #position, #codec))
         }
     });
+    // The struct must use its parameters, which any field with no role does.
+    let is_unused = treatments.iter().all(|treatment| treatment.role.is_some());
+    let marker = is_unused.then(|| quote!(__context: _d::PhantomData<&'__a __C>));
+    let marked = is_unused.then(|| quote!(__context: _d::PhantomData));
     quote! {
-        const __FIELDS: &[_d::Field] = &[#(#constants),*];
-
         #[doc = #doc]
         #vis struct #paths<'__a, __C> {
             #(#declarations,)*
-            __context: _d::PhantomData<&'__a __C>,
+            #marker
         }
 
         impl _d::DynamoDocument for #owner {
             type Paths<'__a, __C: 'static> = #paths<'__a, __C>;
-            const FIELDS: &'static [_d::Field] = __FIELDS;
+            const FIELDS: &'static [_d::Field] = &[#(#constants),*];
 
             #[inline]
             fn paths<'__a, __C: 'static>(__at: &'__a _d::Place<'__a>) -> #paths<'__a, __C> {
-                let __fields = _d::Fields(__at, __FIELDS);
-                #paths { #(#values,)* __context: _d::PhantomData }
+                let __fields = _d::Fields(__at, <Self as _d::DynamoDocument>::FIELDS);
+                #paths { #(#values,)* #marked }
             }
         }
     }

@@ -41,7 +41,8 @@ impl Entity<'_> {
         groups.push(unmarked.into_iter().map(|at| call(self.fields.all[at].ident.span(), "names", at)).collect());
         groups.extend(self.chunks.iter().zip(0..).map(|(chunk, at)| call(chunk.sort.source.span(), "chunk", at)));
         groups.extend(self.constants.iter().zip(0..).map(|((name, _), at)| call(name.span(), "constant", at)));
-        groups.iter().filter(|group| !group.is_empty()).map(|group| quote!(const _: () = { #group };)).collect()
+        groups.retain(|group| !group.is_empty());
+        quote!(use _d::check as _c; #(const _: () = { #groups };)*)
     }
 
     fn index_checks(&self, position: usize, index: &Index) -> TokenStream {
@@ -49,12 +50,12 @@ impl Entity<'_> {
         let (owner, name, declared) = (&self.input.ident, spelling(view), call(index.on.span(), "declared", position));
         quote_spanned! {view.span()=>
             #declared
-            _d::check::returns(__DESIGN, #position, #name, _d::returned::<#view, #owner>());
+            _c::returns(__DESIGN, #position, #name, _d::returned::<#view, #owner>());
         }
     }
 }
 
 fn call(span: Span, check: &str, position: usize) -> TokenStream {
     let check = format_ident!("{check}", span = span);
-    quote_spanned!(span=> _d::check::#check(__DESIGN, #position);)
+    quote_spanned!(span=> _c::#check(__DESIGN, #position);)
 }

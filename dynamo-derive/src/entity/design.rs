@@ -21,8 +21,8 @@ impl Entity<'_> {
         } else {
             quote!(Unversioned)
         };
-        let texts = || self.texts.iter().map(|position| (*position, &self.fields.all[*position]));
-        let types: Vec<_> = texts().map(|(_, field)| &field.ty).collect();
+        let texts = || self.fields.all.iter().enumerate().filter(|(position, _)| self.parts[*position].is_some());
+        let types = &self.part_types;
         let model = texts().fold(quote!(_d::Model::of::<#owner>()), |model, (position, field)| {
             let (part, codec) = (self.part(position), &field.codec);
             if field.is_plain() {
@@ -39,7 +39,8 @@ impl Entity<'_> {
             #paths
             #own_table
             const __PARTS: (#(_d::PartCodec<#types>,)*) = (#(_d::Probe::<#types>::PART,)*);
-            const __DESIGN: &_d::EntityDesign = #design;
+            // Every constant that held a constant would validate all of it again.
+            static __DESIGN: &_d::EntityDesign = #design;
             #(#rule_constants)*
 
             impl _d::Entity for #owner {
@@ -85,8 +86,7 @@ impl Entity<'_> {
             Role::CreatedAt => quote!(CreatedAt),
             Role::UpdatedAt => quote!(UpdatedAt),
         });
-        let part = self.texts.contains(&position).then(|| self.part(position));
-        Treatment { role, part, path: quote!(_d::#writing, #context) }
+        Treatment { role, part: self.part(position), path: quote!(_d::#writing, #context) }
     }
 
     /// Whether the field's attribute is a key attribute of each access path, up to the last where it may be.
@@ -144,7 +144,7 @@ impl Entity<'_> {
             list("shadows", shadows),
         ];
         quote! {{
-            let __fields = __FIELDS;
+            let __fields = <#owner as _d::DynamoDocument>::FIELDS;
             let __entity = _d::entity::<#owner>(#name, #doc, __fields);
             &_d::EntityDesign { #primary #(#lists)* ..__entity }
         }}
@@ -187,7 +187,7 @@ impl Entity<'_> {
         };
         let typed = arms(&|_, crate::fields::Field { ident, .. }| quote!(&self.#ident));
         let stored =
-            arms(&|at, crate::fields::Field { codec, .. }| quote!(&#codec.read(&__FIELDS[#at], __inputs(#at))?));
+            arms(&|at, crate::fields::Field { codec, .. }| quote!(&#codec.read(&__DESIGN.fields[#at], __inputs(#at))?));
         (!rules.is_empty()).then(|| {
             quote! {
                 fn passes(&self, __index: _d::usize) -> _d::bool {

@@ -32,8 +32,10 @@ struct Entity<'a> {
     uniques: Vec<Unique>,
     constants: Vec<(Name, LitStr)>,
     shadows: Vec<syn::Path>,
-    /// The fields whose canonical text the runtime needs.
-    texts: Vec<usize>,
+    /// For each field whose canonical text the runtime needs, the position of its type in `part_types`.
+    parts: Vec<Option<usize>>,
+    /// The types of those fields, each once.
+    part_types: Vec<TokenStream>,
 }
 
 enum Home {
@@ -130,15 +132,14 @@ impl Entity<'_> {
     }
 
     /// An expression for the `PartCodec` of such a field.
-    fn part(&self, field: usize) -> TokenStream {
-        let position = syn::Index::from(self.texts.partition_point(|earlier| *earlier < field));
-        quote!(__PARTS.#position)
+    fn part(&self, field: usize) -> Option<TokenStream> {
+        self.parts[field].map(syn::Index::from).map(|position| quote!(__PARTS.#position))
     }
 
     /// The same for an argument, which is the field's type without its `Option`.
-    fn argument_part(&self, position: usize) -> TokenStream {
+    fn argument_part(&self, position: usize) -> Option<TokenStream> {
         match fields::argument_of(&self.fields.all[position].syntax.ty, "Option") {
-            Some(inner) => quote!(_d::Probe::<#inner>::PART),
+            Some(inner) => Some(quote!(_d::Probe::<#inner>::PART)),
             None => self.part(position),
         }
     }

@@ -7,7 +7,7 @@ use syn::{DeriveInput, Expr, Ident, LitStr, Pat};
 use super::{Chunk, Entity, Home, Index, Keys, Role, Rule, Unique};
 use crate::attr::{Entries, Entry, Name, Value};
 use crate::errors::Errors;
-use crate::fields::Fields;
+use crate::fields::{Fields, spelling};
 use crate::table::schema::{self, Schema};
 use crate::template::Template;
 
@@ -52,14 +52,30 @@ impl<'a> Entity<'a> {
             shadows: listed(&mut entries, "shadows", "shadows(Other)", errors, Entry::path),
             roles: Vec::new(),
             chunks: Vec::new(),
-            texts: Vec::new(),
+            parts: Vec::new(),
+            part_types: Vec::new(),
             fields,
             primary,
             indexes,
         };
         entity.roles = (0..entity.fields.all.len()).map(|field| entity.parse_role(field, errors)).collect();
-        entity.texts = (0..entity.fields.all.len()).filter(|field| entity.has_text(*field)).collect();
+        entity.gather_parts();
         entity
+    }
+
+    fn gather_parts(&mut self) {
+        let mut spellings = Vec::new();
+        for (position, field) in self.fields.all.iter().enumerate() {
+            let part = self.has_text(position).then(|| {
+                let spelled = spelling(&field.ty);
+                spellings.iter().position(|earlier| *earlier == spelled).unwrap_or_else(|| {
+                    spellings.push(spelled);
+                    self.part_types.push(field.ty.clone());
+                    spellings.len() - 1
+                })
+            });
+            self.parts.push(part);
+        }
     }
 
     fn parse_role(&mut self, field: usize, errors: &mut Errors) -> Option<(Role, Name)> {

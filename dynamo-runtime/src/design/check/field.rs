@@ -208,10 +208,6 @@ const fn require_own_attribute(entity: &EntityDesign, field: usize, name: &str, 
              markers too, and must stay in epoch seconds\
              \n  help: {3}"
         }
-        (Some(_), Role::Flattened | Role::Chunk(_)) => {
-            "`{0}` is not stored as one attribute of this item, so it cannot also be \"{1}\", {2}\
-             \n  help: make it an ordinary field, or give the key another attribute name"
-        }
         (Some(_), _) if described.optional && !described.leaves_out() => {
             "`{0}` is stored as \"{1}\", which is also {2}, and it has a `#[serde(default = \"...\")]`, so `None` is \
              written as NULL, which DynamoDB rejects in a key\
