@@ -45,7 +45,8 @@ impl<S: Sink> Sink for TopLevel<'_, S> {
     fn put<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result {
         let is_flattened = |field: &Field| field.role == Role::Flattened;
         let is_named = |at: &usize| same_name(self.fields[*at].attribute, name) && !is_flattened(&self.fields[*at]);
-        match (self.next..self.fields.len()).chain(0..self.next).find(is_named) {
+        let expected = Some(self.next).filter(|next| *next < self.fields.len() && is_named(next));
+        match expected.or_else(|| (0..self.fields.len()).find(is_named)) {
             // A name that comes again is that of a flattened attribute.
             Some(position) if position >= self.next || !self.fields.iter().any(is_flattened) => {
                 self.next = position + 1;

@@ -22,6 +22,13 @@ pub(crate) struct Scratch {
     key: RefCell<String>,
 }
 
+impl Scratch {
+    /// With room for a usual item, so that the arena does not grow in steps.
+    pub(crate) fn for_one_item() -> Self {
+        Self { arena: Bump::with_capacity(2 << 10), key: RefCell::new(String::with_capacity(96)) }
+    }
+}
+
 /// The items of one entity.
 #[derive(Clone, Copy, Debug)]
 pub struct Found<'a> {

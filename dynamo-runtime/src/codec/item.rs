@@ -49,7 +49,7 @@ pub(crate) fn to_items<E: Entity>(entity: &E) -> Result<Vec<Item>> {
 
 /// Decodes the items of one entity, in any order.
 pub(crate) fn from_items<T>(model: &'static Model, items: &[Item], decode: fn(Found<'_>) -> Result<T>) -> Result<T> {
-    let (design, scratch) = (model.design, Scratch::default());
+    let (design, scratch) = (model.design, Scratch::for_one_item());
     let (mut head, mut chunks) = (None, vec![None; design.chunks.len()]);
     let mut owner = None;
     for item in items {

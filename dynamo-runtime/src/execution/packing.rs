@@ -159,14 +159,14 @@ async fn send_pack(handle: &Handle, drafts: &[Draft], positions: &[usize]) -> Re
     let failure = loop {
         let plans = left.iter().map(|position| drafts[*position].plan(now, &nothing)).collect::<Result<Vec<_>, _>>();
         let Ok(plans) = plans else { break Failure::from(error!(InvalidRequest, "a plain write has no plan")) };
-        let parts = plans
-            .iter()
-            .flat_map(|plan| &plan.steps)
-            .map(|step| step.parameters(Parameters::new(Verb::Put, &handle.name), schema));
+        let mut parts = Vec::with_capacity(plans.len());
+        for step in plans.iter().flat_map(|plan| &plan.steps) {
+            parts.push(step.parameters(Parameters::new(Verb::Put, &handle.name), schema));
+        }
         let call = Call {
             entity: drafts[left[0]].model.design.name,
             resend: Resend::AsIdempotent,
-            body: Body::BatchWrite(parts.collect()),
+            body: Body::BatchWrite(parts),
         };
         let asked = left.len();
         match handle.call(&call).await {

@@ -1,6 +1,6 @@
 //! A call as the JSON that is sent.
 
-use crate::codec::wire::{close, write_name, write_string};
+use crate::codec::wire::{close, write_string};
 use crate::requests::{Body, Clause, Parameters, Returning, Verb};
 
 pub(super) fn write(body: &Body<'_>, wants_capacity: bool) -> Vec<u8> {
@@ -12,22 +12,25 @@ pub(super) fn write(body: &Body<'_>, wants_capacity: bool) -> Vec<u8> {
     let table = body.parts().first().map_or("", |part| part.table);
     match body {
         Body::Single(part) => json.operation(part),
-        Body::BatchGet(shared, keys) => json.object("RequestItems", |json| {
-            json.object(table, |json| {
+        Body::BatchGet(shared, keys) => json.table(table, |json| {
+            json.members(|json| {
                 json.options(shared);
-                json.list("Keys", keys, |json, key| json.0.extend_from_slice(key));
+                json.name("Keys");
+                json.list(keys, |json, key| json.0.extend_from_slice(key));
             });
         }),
-        Body::BatchWrite(parts) => json.object("RequestItems", |json| {
-            json.list(table, parts, |json, part| {
-                json.object(if part.verb == Verb::Put { "PutRequest" } else { "DeleteRequest" }, |json| {
-                    json.attributes(part);
-                });
+        Body::BatchWrite(parts) => json.table(table, |json| {
+            json.list(parts, |json, part| {
+                let name = if part.verb == Verb::Put { "PutRequest" } else { "DeleteRequest" };
+                json.object(name, |json| json.attributes(part));
             });
         }),
-        Body::TransactGet(parts) | Body::TransactWrite(parts, _) => json.list("TransactItems", parts, |json, part| {
-            json.object(part.verb.operation().trim_end_matches("Item"), |json| json.operation(part));
-        }),
+        Body::TransactGet(parts) | Body::TransactWrite(parts, _) => {
+            json.name("TransactItems");
+            json.list(parts, |json, part| {
+                json.object(part.verb.operation().trim_end_matches("Item"), |json| json.operation(part));
+            });
+        }
     }
     if let Body::TransactWrite(_, token) = body {
         json.text("ClientRequestToken", token);
@@ -102,33 +105,51 @@ impl Object {
         }
     }
 
+    /// One of the service's own names, or a placeholder. Neither needs escapes.
+    #[inline]
+    fn name(&mut self, name: &str) {
+        self.0.push(b'"');
+        self.0.extend_from_slice(name.as_bytes());
+        self.0.extend_from_slice(b"\":");
+    }
+
+    /// The member that is named after a table.
+    fn table(&mut self, table: &str, value: impl FnOnce(&mut Self)) {
+        self.object("RequestItems", |json| {
+            write_string(&mut json.0, table);
+            json.0.push(b':');
+            value(json);
+        });
+    }
+
     fn text(&mut self, name: &str, text: &str) {
-        write_name(&mut self.0, name);
+        self.name(name);
         write_string(&mut self.0, text);
         self.0.push(b',');
     }
 
     fn raw(&mut self, name: &str, json: &[u8]) {
-        write_name(&mut self.0, name);
+        self.name(name);
         self.0.extend_from_slice(json);
         self.0.push(b',');
     }
 
     fn object(&mut self, name: &str, members: impl FnOnce(&mut Self)) {
-        write_name(&mut self.0, name);
+        self.name(name);
+        self.members(members);
+    }
+
+    fn members(&mut self, members: impl FnOnce(&mut Self)) {
         self.0.push(b'{');
         members(self);
         close(&mut self.0, b"},");
     }
 
     /// A list with an object for each element.
-    fn list<T>(&mut self, name: &str, elements: &[T], members: impl Fn(&mut Self, &T)) {
-        write_name(&mut self.0, name);
+    fn list<T>(&mut self, elements: &[T], members: impl Fn(&mut Self, &T)) {
         self.0.push(b'[');
         for element in elements {
-            self.0.push(b'{');
-            members(self, element);
-            close(&mut self.0, b"},");
+            self.members(|json| members(json, element));
         }
         close(&mut self.0, b"],");
     }

@@ -23,6 +23,7 @@ pub use meter::Meter;
 pub(crate) use reply::{Reply, Visitor};
 
 use self::interceptor::Exchange;
+use self::typed::Input;
 use crate::keys::time::Instant;
 use crate::requests::{Call, Resend};
 
@@ -67,14 +68,8 @@ impl Transport {
         let wants_capacity = !self.meters.is_empty() || !span.is_disabled();
         let exchange =
             Exchange::new(self.writes_bytes.then(|| body::write(&call.body, wants_capacity)), self.reads_bytes);
-        let stub = self.writes_bytes.then(|| typed::stub(&call.body));
-        let request = typed::send(
-            &self.client,
-            stub.as_ref().unwrap_or(&call.body),
-            wants_capacity && stub.is_none(),
-            call.resend,
-            &exchange,
-        );
+        let input = if self.writes_bytes { Input::Stub } else { Input::Whole { wants_capacity } };
+        let request = typed::send(&self.client, &call.body, input, exchange.hooks(call.resend));
         let output = request.instrument(span.clone()).await;
 
         let attempts = exchange.finish();

@@ -4,6 +4,8 @@
 
 use std::collections::HashMap;
 
+use aws_sdk_dynamodb::config::Builder;
+use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::types::{
     ConditionCheck, ConsumedCapacity, Delete, DeleteRequest, Get, KeysAndAttributes, Put, PutRequest,
     ReturnConsumedCapacity, ReturnValue, ReturnValuesOnConditionCheckFailure, TransactGetItem, TransactWriteItem,
@@ -14,10 +16,9 @@ use bumpalo::Bump;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 
-use super::interceptor::Exchange;
 use crate::Item;
 use crate::codec::wire::Json;
-use crate::requests::{Body, Clause, Parameters, Resend, Returning, Verb};
+use crate::requests::{Body, Clause, Parameters, Returning, Verb};
 
 /// What any operation returns.
 #[derive(Debug, Default)]
@@ -27,23 +28,6 @@ pub(super) struct Output {
     pub unprocessed: Vec<Item>,
     pub scanned: Option<u64>,
     pub capacity: f64,
-}
-
-/// The same operation with nothing but its tables, which the SDK routes by.
-pub(super) fn stub<'a>(body: &Body<'a>) -> Body<'a> {
-    let first = |verb| Parameters::new(verb, body.parts().first().map_or("", |part| part.table));
-    let tables = |verb| {
-        let mut tables: Vec<_> = body.parts().iter().map(|part| part.table).collect();
-        tables.dedup();
-        tables.into_iter().map(|table| Parameters::new(verb, table)).collect()
-    };
-    match body {
-        Body::Single(part) => Body::Single(first(part.verb)),
-        Body::BatchGet(..) => Body::BatchGet(first(Verb::Get), Vec::new()),
-        Body::BatchWrite(_) => Body::BatchWrite(tables(Verb::Delete)),
-        Body::TransactGet(_) => Body::TransactGet(tables(Verb::Get)),
-        Body::TransactWrite(_, token) => Body::TransactWrite(tables(Verb::Delete), token),
-    }
 }
 
 /// Sets the members that the builders of several operations share by name alone.
@@ -79,98 +63,131 @@ macro_rules! fill {
 
 type Sent = BoxFuture<'static, Result<Output, Error>>;
 
-pub(super) fn send(
-    client: &Client,
-    body: &Body<'_>,
-    wants_capacity: bool,
-    resend: Resend,
-    exchange: &Exchange,
-) -> Sent {
-    try_send(client, body, wants_capacity, resend, exchange)
-        .unwrap_or_else(|error| std::future::ready(Err(error.into())).boxed())
+/// How much of a call the SDK's input is given.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Input {
+    /// Its tables alone, which the SDK routes by.
+    Stub,
+    Whole {
+        wants_capacity: bool,
+    },
 }
 
-fn try_send(
-    client: &Client,
-    body: &Body<'_>,
-    wants_capacity: bool,
-    resend: Resend,
-    exchange: &Exchange,
-) -> Built<Sent> {
-    let hooks = exchange.hooks(resend);
+pub(super) fn send(client: &Client, body: &Body<'_>, input: Input, hooks: Builder) -> Sent {
+    try_send(client, body, input, hooks).unwrap_or_else(|error| std::future::ready(Err(error.into())).boxed())
+}
+
+fn try_send(client: &Client, body: &Body<'_>, input: Input, hooks: Builder) -> Built<Sent> {
+    let table = body.parts().first().map_or("", |part| part.table);
+    /// Each setter moves a builder of a kilobyte or two, so a stub calls as few as it can.
     macro_rules! send {
-        ($builder:expr, |$output:pat_param| $($member:ident: $value:expr),*) => {{
-            let capacity = wants_capacity.then_some(ReturnConsumedCapacity::Total);
-            let operation = $builder.set_return_consumed_capacity(capacity).customize().config_override(hooks);
-            async move {
+        ($operation:ident, |$builder:ident| $stub:expr, $whole:expr, |$output:pat_param| $($member:ident: $value:expr),*) => {{
+            let $builder = client.$operation();
+            let builder = match input {
+                Input::Stub => $stub,
+                Input::Whole { wants_capacity } => $whole.set_return_consumed_capacity(wants_capacity.then_some(ReturnConsumedCapacity::Total)),
+            };
+            let operation = builder.customize().config_override(hooks);
+            let sent = async move {
                 let output = operation.send().await?;
                 let capacity = output.consumed_capacity().into_iter().filter_map(ConsumedCapacity::capacity_units).sum();
                 let $output = output;
                 Ok(Output { capacity, $($member: $value,)* ..Output::default() })
-            }
-            .boxed()
+            };
+            sent.boxed()
         }};
     }
-    let table = body.parts().first().map_or("", |part| part.table);
+    macro_rules! single {
+        ($operation:ident, |$builder:ident| $($rest:tt)*) => { send!($operation, |$builder| $builder.table_name(table), $($rest)*) };
+    }
     Ok(match body {
         Body::Single(part) => match part.verb {
             Verb::Get => {
-                send!(fill!(client.get_item(), part: table key names projection consistent), |got| items: listed(got.item))
+                single!(get_item, |get| fill!(get, part: table key names projection consistent), |got| items: listed(got.item))
             }
-            Verb::Query => send!(
-                fill!(client.query(), part: page)
+            Verb::Query => single!(
+                query,
+                |query| fill!(query, part: page)
                     .set_index_name(part.index.map(Into::into))
                     .set_key_condition_expression(clause(part, Clause::KeyCondition))
                     .set_scan_index_forward(part.descending.then_some(false)),
-                |page| items: listed(page.items.into_iter().flatten()), last_key: page.last_evaluated_key, scanned: page.scanned_count.try_into().ok()
+                |page| items: listed(page.items.into_iter().flatten()),
+                last_key: page.last_evaluated_key,
+                scanned: page.scanned_count.try_into().ok()
             ),
-            Verb::Scan => send!(
-                fill!(client.scan(), part: page)
+            Verb::Scan => single!(
+                scan,
+                |scan| fill!(scan, part: page)
                     .set_segment(part.segment.map(|(which, _)| which.cast_signed()))
                     .set_total_segments(part.segment.map(|(_, count)| count.cast_signed())),
-                |page| items: listed(page.items.into_iter().flatten()), last_key: page.last_evaluated_key, scanned: page.scanned_count.try_into().ok()
+                |page| items: listed(page.items.into_iter().flatten()),
+                last_key: page.last_evaluated_key,
+                scanned: page.scanned_count.try_into().ok()
             ),
             Verb::Put => {
-                send!(fill!(client.put_item(), part: item condition returning), |put| items: listed(put.attributes))
+                single!(put_item, |put| fill!(put, part: item condition returning), |put| items: listed(put.attributes))
             }
-            Verb::Update => {
-                send!(fill!(client.update_item(), part: key update condition returning), |done| items: listed(done.attributes))
+            Verb::Update => single!(
+                update_item,
+                |update| fill!(update, part: key update condition returning),
+                |updated| items: listed(updated.attributes)
+            ),
+            Verb::Delete => single!(
+                delete_item,
+                |delete| fill!(delete, part: key condition returning),
+                |deleted| items: listed(deleted.attributes)
+            ),
+            Verb::Check => {
+                return Err(BuildError::invalid_field("ConditionCheck", "it is only a part of a transaction"));
             }
-            Verb::Delete => {
-                send!(fill!(client.delete_item(), part: key condition returning), |done| items: listed(done.attributes))
-            }
-            Verb::Check => send!(client.transact_write_items().transact_items(action(part)?), |_|),
         },
-        Body::BatchGet(part, keys) => {
-            let wanted = fill!(KeysAndAttributes::builder(), part: names projection consistent);
-            send!(
-                client.batch_get_item().request_items(table, wanted.set_keys(Some(keys.iter().map(|key| item(key)).collect())).build()?),
-                |got| items: listed(all(got.responses).flatten()), unprocessed: all(got.unprocessed_keys).flat_map(|left| left.keys).collect()
-            )
-        }
+        Body::BatchGet(part, keys) => send!(
+            batch_get_item,
+            |batch| batch.request_items(table, wanted(&Parameters::new(Verb::Get, table), &[])?),
+            batch.request_items(table, wanted(part, keys)?),
+            |got| items: listed(all(got.responses).flatten()),
+            unprocessed: all(got.unprocessed_keys).flat_map(|left| left.keys).collect()
+        ),
         Body::BatchWrite(parts) => send!(
-            client.batch_write_item().request_items(table, parts.iter().map(write_request).collect::<Built<_>>()?),
+            batch_write_item,
+            |batch| batch.request_items(table, Vec::new()),
+            batch.request_items(table, each(parts, write_request)?),
             |done| unprocessed: all(done.unprocessed_items).flatten().filter_map(written).collect()
         ),
-        Body::TransactGet(parts) => {
-            let get = |part: &Parameters<'_>| {
-                Ok(TransactGetItem::builder()
-                    .get(fill!(Get::builder(), part: table key names projection).build()?)
-                    .build())
-            };
-            send!(
-                client.transact_get_items().set_transact_items(Some(parts.iter().map(get).collect::<Built<_>>()?)),
-                |got| items: got.responses.into_iter().flatten().map(|response| response.item).collect()
-            )
-        }
-        Body::TransactWrite(parts, token) => {
-            let actions = parts.iter().map(action).collect::<Built<_>>()?;
-            send!(client.transact_write_items().set_transact_items(Some(actions)).client_request_token(*token), |_|)
-        }
+        Body::TransactGet(parts) => send!(
+            transact_get_items,
+            |transaction| transaction.set_transact_items(Some(each(&tables(parts, Verb::Get), get)?)),
+            transaction.set_transact_items(Some(each(parts, get)?)),
+            |got| items: got.responses.into_iter().flatten().map(|response| response.item).collect()
+        ),
+        Body::TransactWrite(parts, token) => send!(
+            transact_write_items,
+            |transaction| transaction.client_request_token(*token).set_transact_items(Some(each(&tables(parts, Verb::Delete), action)?)),
+            transaction.client_request_token(*token).set_transact_items(Some(each(parts, action)?)),
+            |_|
+        ),
     })
 }
 
-type Built<T> = Result<T, aws_sdk_dynamodb::error::BuildError>;
+/// A part for each table, with nothing else in it.
+fn tables<'a>(parts: &[Parameters<'a>], verb: Verb) -> Vec<Parameters<'a>> {
+    parts.chunk_by(|a, b| a.table == b.table).map(|same| Parameters::new(verb, same[0].table)).collect()
+}
+
+fn each<T>(parts: &[Parameters<'_>], build: fn(&Parameters<'_>) -> Built<T>) -> Built<Vec<T>> {
+    parts.iter().map(build).collect()
+}
+
+fn wanted(part: &Parameters<'_>, keys: &[Vec<u8>]) -> Built<KeysAndAttributes> {
+    let keys = keys.iter().map(|key| item(key)).collect();
+    fill!(KeysAndAttributes::builder(), part: names projection consistent).set_keys(Some(keys)).build()
+}
+
+fn get(part: &Parameters<'_>) -> Built<TransactGetItem> {
+    Ok(TransactGetItem::builder().get(fill!(Get::builder(), part: table key names projection).build()?).build())
+}
+
+type Built<T> = Result<T, BuildError>;
 
 fn action(part: &Parameters<'_>) -> Built<TransactWriteItem> {
     let action = TransactWriteItem::builder();

@@ -78,7 +78,8 @@ fn read_back<'a>(json: &'a [u8], arena: &'a Bump) -> Value<'a> {
     Scanner::new(json, arena).and_then(|mut scanner| scanner.value()).unwrap_or(Value::Unknown)
 }
 
-#[inline]
+#[inline(always)]
+#[allow(clippy::inline_always, reason = "for a name that is a constant, it folds to one store")]
 pub(crate) fn write_string(out: &mut Vec<u8>, text: &str) {
     let bytes = text.as_bytes();
     let needs_escapes = match bytes.len() {

@@ -134,11 +134,9 @@ impl Step<'_> {
         if let Op::Update(actions) = &self.op {
             call.clauses.push((Clause::Update, call.placeholders.update(actions)));
         }
-        let condition = self.guards.iter().fold(Expr::TRUE, |all, (_, condition)| all.and(condition.clone()));
-        if call.verb == Verb::Check {
-            call.clauses.push((Clause::Condition, call.placeholders.condition(&condition)));
-        } else {
-            call.test(Clause::Condition, &condition);
+        if !self.guards.is_empty() || call.verb == Verb::Check {
+            let conditions: Vec<_> = self.guards.iter().map(|(_, condition)| condition).collect();
+            call.clauses.push((Clause::Condition, call.placeholders.conjunction(&conditions)));
         }
         call
     }
