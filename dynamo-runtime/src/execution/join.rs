@@ -45,7 +45,7 @@ impl Walk {
             for ((spot, position), row) in some.iter().zip(&rows) {
                 match (position, row) {
                     (Some(position), Some(row)) => {
-                        store.decode(row, &mut scratch, |found| giver.give(Hit::Entity(*position, found)))?
+                        store.decode(row, &mut scratch, |found| giver.give(Hit::Entity(*position, found)))?;
                     }
                     (None, _) => giver.give(Hit::Other(store.item(*spot)))?,
                     (Some(_), None) => {}
