@@ -17,6 +17,7 @@ pages! {
     deploying: "../docs/deploying.md",
     operating: "../docs/operating.md",
     keys: "../docs/keys.md",
+    services: "../docs/services.md",
     reading: "../docs/reading.md",
     getting_started: "../docs/getting-started.md",
     readme: "../README.md",
