@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
 use super::field::{absent, respell};
-use super::model::{is_respelled, needs_absence};
+use super::model::{Supplied, is_respelled, needs_absence};
 use super::wire::{Attribute, Attributes, CodecError, Value};
 use super::{Binding, Codec, Entity, Model, Storage};
 use crate::design::{Field, KeyType, Shape};
@@ -81,9 +81,7 @@ impl<'a> Found<'a> {
         if model.flattens {
             bytes_as_lists(&mut fields, model.design.fields, arena);
         }
-        for &position in &model.supplied {
-            let field = model.field(position);
-            let is_rewritten = model.storage[position] != Storage::Serde || is_respelled(field);
+        for &Supplied { position, field, is_rewritten } in &model.supplied {
             if !is_rewritten && attribute(self.head, field).is_some() {
                 continue;
             }

@@ -34,10 +34,17 @@ pub struct Model {
     /// A bit for the length of each of those, modulo 64.
     reserved_lengths: u64,
     /// The fields that serde may have to be given apart from the item's attributes.
-    pub(super) supplied: Vec<usize>,
+    pub(super) supplied: Vec<Supplied>,
     pub(super) flattens: bool,
     shadowers: Vec<&'static EntityDesign>,
     conversions: Vec<Option<Box<dyn Conversion>>>,
+}
+
+pub(super) struct Supplied {
+    pub position: usize,
+    pub field: &'static Field,
+    /// Whether serde never sees its attribute as it is, and not just where that is missing.
+    pub is_rewritten: bool,
 }
 
 /// A key attribute and its template.
@@ -138,7 +145,9 @@ impl Model {
             would_pass,
             reserved_lengths: reserved.iter().fold(0, |lengths, name| lengths | 1 << (name.len() % 64)),
             reserved,
-            supplied: supplied.map(|(at, _)| at).collect(),
+            supplied: supplied
+                .map(|(position, field)| Supplied { position, field, is_rewritten: is_rewritten(position, field) })
+                .collect(),
             flattens: with_role(Role::Flattened).is_some(),
             shadowers: neighbours.iter().copied().filter(|other| other.shadows.contains(&design.position)).collect(),
             conversions: fields().map(|_| None).collect(),

@@ -60,27 +60,26 @@ impl<'a> Scanner<'a> {
     /// Reads a map of attribute values.
     pub(crate) fn item(&mut self) -> Scan<Attributes<'a>> {
         let start = self.attributes.len();
-        self.attributes.reserve(24);
-        let mut has_more = self.open(*b"{}")?;
-        while has_more {
-            let compact = self.rest.strip_prefix('"').and_then(plain_string);
-            let (name, after) = match compact.and_then(|(name, rest)| Some((name, rest.strip_prefix("\":")?))) {
-                Some(named) => named,
-                None => (self.name()?, self.rest),
-            };
-            if let Some((value, rest)) = compact_value(after) {
-                self.attributes.push((name, value));
-                self.rest = rest;
-            } else {
-                self.rest = after;
-                let value = self.value()?;
-                self.attributes.push((name, value));
-            }
-            has_more = self.step(b'}')?;
-        }
+        self.push_attributes()?;
         let members = self.arena.alloc_slice_copy(&self.attributes[start..]);
         self.attributes.truncate(start);
         Ok(Attributes(members))
+    }
+
+    fn push_attributes(&mut self) -> Scan<()> {
+        self.attributes.reserve(24);
+        let mut has_more = self.open(*b"{}")?;
+        while has_more {
+            if let Some((attribute, rest)) = compact_attribute(self.rest) {
+                self.attributes.push(attribute);
+                self.rest = rest;
+            } else {
+                let attribute = (self.name()?, self.value()?);
+                self.attributes.push(attribute);
+            }
+            has_more = self.step(b'}')?;
+        }
+        Ok(())
     }
 
     /// Shows each item of an array to a visitor, and keeps none. A few at a time share the memory that
@@ -93,7 +92,9 @@ impl<'a> Scanner<'a> {
             let mut few =
                 Scanner { tape: std::mem::take(&mut self.tape), ..Scanner::at(self.rest, self.length, &arena) };
             while has_more && self.rest.len() - few.rest.len() < BYTES_AT_A_TIME {
-                visit(few.item()?);
+                few.push_attributes()?;
+                visit(Attributes(&few.attributes));
+                few.attributes.clear();
                 has_more = few.step(b']')?;
             }
             (self.rest, self.tape) = (&self.rest[self.rest.len() - few.rest.len()..], few.tape);
@@ -276,6 +277,13 @@ impl<'a> Scanner<'a> {
     fn malformed(&self) -> Malformed {
         Malformed::At(self.length - self.rest.len())
     }
+}
+
+#[inline(always)]
+fn compact_attribute(json: &str) -> Option<(Attribute<'_>, &str)> {
+    let (name, rest) = plain_string(json.strip_prefix('"')?)?;
+    let (value, rest) = compact_value(rest.strip_prefix("\":")?)?;
+    Some(((name, value), rest))
 }
 
 /// A value as DynamoDB spells nearly all of them, and the text after it.

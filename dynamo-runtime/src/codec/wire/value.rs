@@ -50,6 +50,7 @@ impl<'a> Attributes<'a> {
     }
 
     /// The item's key in a table or an index, if it has one of the right types.
+    #[inline]
     pub(crate) fn key(self, schema: KeySchema) -> Option<KeyRef<'a>> {
         let partition = self.get(schema.partition.name)?.key_text(schema.partition.kind)?;
         let sort = schema.sort.map_or(Some("".into()), |sort| self.get(sort.name)?.key_text(sort.kind))?;
@@ -101,11 +102,17 @@ impl<'a> Value<'a> {
     pub(crate) fn key_text(self, kind: KeyType) -> Option<Cow<'a, str>> {
         match (self, kind) {
             (Self::Text(text), KeyType::Text) => Some(text.into()),
+            _ => self.converted_key(kind).map(Cow::Owned),
+        }
+    }
+
+    fn converted_key(self, kind: KeyType) -> Option<String> {
+        match (self, kind) {
             (Self::Number(text), KeyType::Number) => {
-                Decimal::parse(text).filter(Decimal::is_storable).map(|number| number.to_string().into())
+                Decimal::parse(text).filter(Decimal::is_storable).map(|number| number.to_string())
             }
             (Self::Binary(bytes), KeyType::Binary) => {
-                Some(hex_simd::encode_to_string(bytes, hex_simd::AsciiCase::Lower).into())
+                Some(hex_simd::encode_to_string(bytes, hex_simd::AsciiCase::Lower))
             }
             _ => None,
         }
