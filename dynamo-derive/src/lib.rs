@@ -13,12 +13,14 @@ mod key_part;
 mod projection;
 mod table;
 mod template;
+mod tokens;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::DeriveInput;
 
 use crate::errors::Errors;
+use crate::tokens::{located, option, scoped};
 
 /// Stores a struct under key templates, and generates its typed requests.
 ///
@@ -136,31 +138,4 @@ fn run(
     let items = errors.take(syn::parse(input)).and_then(|input| derive(&input, &mut errors));
     let errors = errors.into_tokens();
     quote!(#errors #items).into()
-}
-
-/// Puts generated items in a scope of their own, where `_d` is all that they need of the runtime and of `std`.
-fn scoped(runtime: &TokenStream, items: &TokenStream) -> TokenStream {
-    quote! {
-        #[allow(dead_code, missing_docs, missing_debug_implementations, non_camel_case_types, non_snake_case)]
-        #[allow(private_bounds, private_interfaces, unnameable_types, unreachable_patterns, unreachable_pub, unused_imports, unused_variables, unused_qualifications)]
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        const _: () = {
-            use #runtime::__private as _d;
-            use _d::Unknown as _;
-            #items
-        };
-    }
-}
-
-/// The same tokens, which the compiler's errors take to be at `span`.
-fn located(tokens: &impl ToTokens, span: Span) -> TokenStream {
-    let moved = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.to_token_stream().into_iter().map(moved).collect()
-}
-
-fn option(value: Option<TokenStream>) -> TokenStream {
-    value.map_or(quote!(_d::None), |value| quote!(_d::Some(#value)))
 }

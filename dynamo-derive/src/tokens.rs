@@ -1,0 +1,31 @@
+//! Pieces of generated code that every derive uses.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+
+/// Puts generated items in a scope of their own, where `_d` is all that they need of the runtime and of `std`.
+pub fn scoped(runtime: &TokenStream, items: &TokenStream) -> TokenStream {
+    quote! {
+        #[allow(dead_code, missing_docs, missing_debug_implementations, non_camel_case_types, non_snake_case)]
+        #[allow(private_bounds, private_interfaces, unnameable_types, unreachable_patterns, unreachable_pub, unused_imports, unused_variables, unused_qualifications)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        const _: () = {
+            use #runtime::__private as _d;
+            use _d::Unknown as _;
+            #items
+        };
+    }
+}
+
+/// The same tokens, which the compiler's errors take to be at `span`.
+pub fn located(tokens: &impl ToTokens, span: Span) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.to_token_stream().into_iter().map(moved).collect()
+}
+
+pub fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(_d::None), |value| quote!(_d::Some(#value)))
+}
