@@ -18,6 +18,7 @@ mod report;
 mod simulation;
 mod snapshot_changes;
 mod snapshot_files;
+mod stored_forms;
 mod support;
 mod ui;
 mod writing;

@@ -22,8 +22,8 @@ pub(crate) enum Change {
     Set(Option<Json>),
     SetIfAbsent(Json),
     Copy(Route),
-    /// An amount, and the range that the sum must stay in.
-    AddInteger(i128, (i128, i128)),
+    /// An amount, and what the sum may be.
+    AddInteger(i128, Integers),
     /// An amount, and whether the field is an `f32`.
     AddFloat(f64, bool),
     Append(Json),
@@ -31,6 +31,28 @@ pub(crate) enum Change {
     /// A set; or a list, where the set is stored as one.
     AddMembers(Json),
     RemoveMembers(Json),
+}
+
+/// The values of an integer type.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Integers {
+    /// The least and the greatest.
+    pub range: (i128, i128),
+    /// A signed `NonZero` has a gap in its range.
+    pub has_zero: bool,
+}
+
+impl Integers {
+    fn contains(self, value: i128) -> bool {
+        (self.range.0..=self.range.1).contains(&value) && (self.has_zero || value != 0)
+    }
+}
+
+impl Change {
+    /// Whether the new value is made from the old one.
+    pub(crate) fn builds_on_stored(&self) -> bool {
+        !matches!(self, Self::Set(_) | Self::SetIfAbsent(_) | Self::Copy(_))
+    }
 }
 
 impl Action {
@@ -70,16 +92,20 @@ impl Action {
 
     /// When a sum stays in its type's range.
     pub(crate) fn stays_in_range(&self) -> Expr {
-        let Change::AddInteger(amount, (least, greatest)) = self.change else {
+        let Change::AddInteger(amount, values) = self.change else {
             return Expr::TRUE;
         };
-        let (comparator, end) = if amount < 0 { (Comparator::AtLeast, least) } else { (Comparator::AtMost, greatest) };
-        let Some(bound) = end.checked_sub(amount).filter(|bound| Decimal::check(&bound.to_string()).is_ok()) else {
-            return Expr::TRUE;
+        // A test of the sum, as a test of the stored value. One that DynamoDB cannot hold is out of any value's reach.
+        let compare = |comparator, sum: i128| {
+            let bound = sum.checked_sub(amount).filter(|bound| Decimal::check(&bound.to_string()).is_ok())?;
+            Some(Expr::compare(self.route.clone(), comparator, Json::integer(bound)))
         };
-        let from_nothing =
-            if (least..=greatest).contains(&amount) { Expr::missing(self.route.clone()) } else { Expr::FALSE };
-        from_nothing.or(Expr::compare(self.route.clone(), comparator, Json::integer(bound)))
+        let (least, greatest) = values.range;
+        let in_range =
+            if amount < 0 { compare(Comparator::AtLeast, least) } else { compare(Comparator::AtMost, greatest) };
+        let from_nothing = if values.contains(amount) { Expr::missing(self.route.clone()) } else { Expr::FALSE };
+        let in_gap = if values.has_zero { None } else { compare(Comparator::Equal, 0) };
+        from_nothing.or(in_range.unwrap_or(Expr::TRUE)).and(in_gap.map_or(Expr::TRUE, Expr::not))
     }
 
     /// The place that this writes into, which has to be there.
@@ -114,12 +140,10 @@ impl Action {
             Change::Set(value) => value.as_ref().map(given),
             Change::SetIfAbsent(value) => current.or_else(|| Some(given(value))),
             Change::Copy(from) => from.find(item),
-            Change::AddInteger(amount, (least, greatest)) => {
-                let sum = number()?.parse::<i128>().map_err(|_| wrong_type("a whole number"))?.checked_add(*amount);
-                Some(
-                    Json::integer(sum.filter(|sum| (least..=greatest).contains(&sum)).ok_or_else(out_of_range)?)
-                        .into_value(arena),
-                )
+            Change::AddInteger(amount, values) => {
+                let stored = number()?.parse::<i128>().map_err(|_| wrong_type("a whole number"))?;
+                let sum = stored.checked_add(*amount).filter(|sum| values.contains(*sum)).ok_or_else(out_of_range)?;
+                Some(Json::integer(sum).into_value(arena))
             }
             Change::AddFloat(amount, is_single) => {
                 let (stored, mut json) = (number()?, Vec::new());

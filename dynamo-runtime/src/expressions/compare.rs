@@ -115,7 +115,7 @@ impl<T, R, C> Path<'_, T, R, C> {
         Condition(self.ge(low).0.and_then(|low| Ok(between(low, self.le(high).0?))))
     }
 
-    /// It is one of these, however many or few they are.
+    /// It is one of these. There may be none, or as many as an expression's 4 KB holds: several hundred.
     pub fn is_in<A: Arg<T>>(self, values: impl IntoIterator<Item = A>) -> Condition
     where
         C: Testable,

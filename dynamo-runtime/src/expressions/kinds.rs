@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::design::Shape;
 use crate::keys::{KeyField, KeyPart, kind};
 
 /// Whether a template says `:plain`, as a type.
@@ -79,6 +80,8 @@ pub trait Numeric {
     /// The least and the greatest value of an integer.
     #[doc(hidden)]
     const RANGE: Option<(i128, i128)>;
+    #[doc(hidden)]
+    fn has_zero() -> bool;
 }
 
 #[diagnostic::do_not_recommend]
@@ -91,8 +94,12 @@ impl<T: KeyField<Part = P>, P: KeyPart<Kind: Adds<P, Amount = A>>, A: KeyPart> N
         text
     }
 
+    fn has_zero() -> bool {
+        A::read_key("0").is_some()
+    }
+
     const RANGE: Option<(i128, i128)> = match T::Part::SHAPE {
-        crate::design::Shape::Float => None,
+        Shape::Float => None,
         _ => Some(<T::Part as KeyPart>::RANGE),
     };
 }

@@ -12,7 +12,7 @@ pub mod roles;
 mod route;
 mod subject;
 
-pub(crate) use action::{Action, Change};
+pub(crate) use action::{Action, Change, Integers};
 pub use argument::{Arg, KeyRange, Prefix, canonical};
 pub use compare::{AttributeType, Operand, Size};
 pub use condition::Condition;

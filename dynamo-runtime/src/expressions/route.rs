@@ -9,7 +9,7 @@ use super::path::{Hop, Place};
 use crate::Result;
 use crate::codec::wire::{Attributes, CodecError, Json, Value};
 use crate::codec::{Codec, Model, Storage, Target};
-use crate::design::{Field, Form, KeyType, Role};
+use crate::design::{Fallback, Field, Form, KeyType, Role};
 use crate::error::error;
 use crate::keys;
 
@@ -169,6 +169,14 @@ impl Located {
             _ => Target::Nested,
         };
         codec.write(value, target).map_err(|error| self.invalid(error))
+    }
+
+    /// What the field reads as where it is missing, unless that is nothing, zero or empty.
+    pub(crate) fn default<T>(&self, codec: Codec<T>) -> Option<Json> {
+        let field = self.last.filter(|field| field.fallback != Fallback::None)?;
+        let value = self.write(codec, &codec.read(field, None).ok()?).ok()??;
+        let is_blank = value.tag() == "NULL" || value.is_empty_list() || value == Json::integer(0);
+        (!is_blank).then_some(value)
     }
 
     pub(crate) fn invalid(&self, error: CodecError) -> crate::Error {

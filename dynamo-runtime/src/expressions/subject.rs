@@ -1,9 +1,13 @@
 //! What a test comes to for a value's stored form, or why that form cannot take it.
 
+use std::cmp::Ordering;
+
+use bumpalo::Bump;
+
 use super::{Comparator, Expr, Function, Located, Route, Term};
 use crate::Result;
 use crate::codec::Storage;
-use crate::codec::wire::Json;
+use crate::codec::wire::{Json, Value};
 use crate::design::{Clock, Encoding, Form, KeyType, Shape, limits};
 use crate::error::error;
 
@@ -64,27 +68,45 @@ impl Subject {
             Side::Absent => {
                 Expr::missing(self.anchor()).or(self.route().map_or(Expr::FALSE, |route| Expr::has_type(route, "NULL")))
             }
+            Side::Exact(members) if self.is_listed_set(&members) => has_members(&self.route()?, &members),
             Side::Exact(value) => Expr::is(self.route()?, Some(value)),
             Side::JustAfter(_) => Expr::FALSE,
             Side::Path(other) => self.beside(Comparator::Equal, other)?,
         })
     }
 
+    /// Whether an operand is a set that is stored as a list, whose order means nothing.
+    fn is_listed_set(&self, operand: &Json) -> bool {
+        self.0.last.is_some_and(|field| field.form == Form::Set) && operand.tag() == "L"
+    }
+
     fn beside(&self, comparator: Comparator, other: Located) -> Result<Expr> {
         if !self.0.is_stored_like(&other) {
             return Err(error!(
                 InvalidRequest,
-                "`{}` and `{}` are stored in different forms", self.0.route, other.route
+                "`{}` and `{}` may be stored in different forms", self.0.route, other.route
             ));
         }
-        Ok(Expr::Compare(Term::Path(self.route()?), comparator, Term::Path(other.route)))
+        let (route, other) = (self.route()?, Self(other));
+        // DynamoDB refuses to compare a path with itself.
+        let by_value = match (route == other.0.route, comparator.holds(Ordering::Equal)) {
+            (true, true) => Expr::Exists(route),
+            (true, false) => Expr::FALSE,
+            (false, _) => Expr::Compare(Term::Path(route), comparator, Term::Path(other.route()?)),
+        };
+        // To DynamoDB a missing attribute equals nothing, not even another that is missing.
+        let may_be_absent = self.0.last.is_some_and(|field| field.optional || field.leaves_out());
+        if comparator == Comparator::Equal && may_be_absent {
+            return Ok(by_value.or(self.equal(Side::Absent)?.and(other.equal(Side::Absent)?)));
+        }
+        Ok(by_value)
     }
 
     pub(super) fn one_of(&self, others: Vec<Side>) -> Result<Expr> {
         let (mut values, mut any) = (Vec::new(), Expr::FALSE);
         for other in others {
             match other {
-                Side::Exact(value) => values.push(value),
+                Side::Exact(value) if !self.is_listed_set(&value) => values.push(value),
                 other => any = any.or(self.equal(other)?),
             }
         }
@@ -151,13 +173,23 @@ impl Subject {
     }
 }
 
+/// The list at a route has these members, in any order, and no other.
+fn has_members(route: &Route, members: &Json) -> Expr {
+    let arena = Bump::new();
+    let Value::List(members) = members.value(&arena) else { return Expr::FALSE };
+    let size = Expr::Compare(Term::Size(route.clone()), Comparator::Equal, Term::Value(Json::integer(members.len())));
+    members.iter().map(|member| Expr::Call(Function::Contains, route.clone(), Json::of(*member))).fold(size, Expr::and)
+}
+
 impl Located {
-    /// Whether equal values of one type are equal attributes in both places.
+    /// Whether equal values of one type are sure to be equal attributes in both places. Two fields with
+    /// `serde(with)` are not: one may hold seconds and the other milliseconds.
     pub(crate) fn is_stored_like(&self, other: &Self) -> bool {
         let storage = |at: &Self| match at.storage() {
             Storage::Own(binding) if at.model.bindings[binding].is_stored_as_serde_would() => Storage::Serde,
             storage => storage,
         };
-        self.route.chunk == other.route.chunk && self.form() == other.form() && storage(self) == storage(other)
+        let is_same_form = self.form() == other.form() && self.form() != Form::Custom;
+        self.route.chunk == other.route.chunk && is_same_form && storage(self) == storage(other)
     }
 }

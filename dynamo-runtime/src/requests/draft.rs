@@ -17,6 +17,8 @@ pub struct Draft {
     pub(crate) intent: Intent,
     /// The fields of chunks and of nested documents that actions end in. Only a typed path knows these.
     pub(crate) inner_fields: Vec<(Route, &'static Field)>,
+    /// What serde reads where an attribute that an action builds on is missing, if DynamoDB would start from less.
+    pub(crate) defaults: Vec<(Route, Json)>,
     pub(crate) condition: Option<Box<Expr>>,
     pub(crate) version: Option<Box<str>>,
     pub(crate) returning: Option<Returning>,
@@ -56,8 +58,17 @@ pub(crate) struct Start {
 
 impl Draft {
     pub(super) fn new(model: &'static Model, key: PrimaryKey, intent: Intent) -> Self {
-        let inner_fields = Vec::new();
-        Self { model, key, intent, inner_fields, condition: None, version: None, returning: None, exactly_once: false }
+        Self {
+            model,
+            key,
+            intent,
+            inner_fields: Vec::new(),
+            defaults: Vec::new(),
+            condition: None,
+            version: None,
+            returning: None,
+            exactly_once: false,
+        }
     }
 
     pub(super) fn put<E: Entity>(entity: &E, mode: Mode) -> Result<Self> {
@@ -101,6 +112,10 @@ impl Draft {
         let inner = self.inner_fields.iter().find(|(at, _)| at == route).map(|(_, field)| *field);
         let own = route.field.filter(|_| route.chunk.is_none() && route.steps.len() == 1);
         inner.or(own.map(|field| self.model.field(field)))
+    }
+
+    pub(super) fn default_at(&self, route: &Route) -> Option<&Json> {
+        self.defaults.iter().find(|(at, _)| at == route).map(|(_, value)| value)
     }
 
     /// The entity and its key, for a message.

@@ -11,7 +11,10 @@ use crate::codec::{Entity, Image, Storage};
 use crate::design::{Form, KeyType};
 use crate::error::error;
 use crate::expressions::roles::{Removable, Testable, Writable, Writing};
-use crate::expressions::{Action, Arg, Change, DynamoDocument, List, Located, Numeric, Path, Set, with_paths};
+use crate::expressions::{
+    Action, Arg, Change, DynamoDocument, Integers, List, Located, Numeric, Path, Set, with_paths,
+};
+use crate::keys::Decimal;
 
 /// A change to some fields of a stored entity. It never creates one, unless [`or_create`](Self::or_create) says so.
 ///
@@ -62,7 +65,7 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
             }
             from => Err(error!(
                 InvalidRequest,
-                "`{}` and `{}` are in different items or forms: use `set`", at.route, from.route
+                "`{}` and `{}` are in different items, or may be in different forms: use `set`", at.route, from.route
             )),
         })
     }
@@ -80,7 +83,7 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
         })
     }
 
-    /// Adds to a number, which counts as zero where it is missing.
+    /// Adds to a number, which counts as its serde default, or else as zero, where it is missing.
     ///
     /// A sum outside the type's range fails as [`OutOfRange`](crate::ErrorKind::OutOfRange). A float is
     /// read first and added here, since DynamoDB's decimal sums have more digits than a float holds.
@@ -149,14 +152,21 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
         change: impl FnOnce(&Located, Path<'_, T, K, C>) -> Result<Option<Change>>,
     ) -> Self {
         self.changed(|draft| {
-            let action = with_paths::<E, _, _>(|paths| {
+            with_paths::<E, _, _>(|paths| {
                 let path = path(paths);
                 let at = path.locate()?;
+                let Some(change) = change(&at, path)? else { return Ok(()) };
                 let is_inner = !at.route.steps.is_empty() && (!at.is_top || at.route.chunk.is_some());
-                draft.inner_fields.extend(at.last.filter(|_| is_inner).map(|field| (at.route.clone(), field)));
-                Ok(change(&at, path)?.map(|change| Action { route: at.route, change }))
-            });
-            action.and_then(|action| action.map_or(Ok(()), |action| push(draft, action)))
+                if is_inner && let Some(field) = at.last {
+                    draft.inner_fields.push((at.route.clone(), field));
+                }
+                if change.builds_on_stored()
+                    && let Some(default) = at.default(path.codec)
+                {
+                    draft.defaults.push((at.route.clone(), default));
+                }
+                push(draft, Action { route: at.route, change })
+            })
         })
     }
 }
@@ -190,14 +200,17 @@ fn sum<T: Numeric>(at: &Located, amount: &str, sign: i8) -> Result<Option<Change
             "`{}` has a stored form of its own, so DynamoDB cannot add to it", at.route
         ));
     }
-    let change = crate::keys::Decimal::check(amount).ok().and_then(|()| match T::RANGE {
-        Some(range) => Some(Change::AddInteger(amount.parse::<i128>().ok()?.checked_mul(sign.into())?, range)),
-        None => Some(Change::AddFloat(
-            amount.parse::<f64>().ok()? * f64::from(sign),
-            size_of::<T::Amount>() == size_of::<f32>(),
-        )),
-    });
-    change.map(Some).ok_or_else(|| error!(InvalidValue, "DynamoDB cannot add {amount:.48} to `{}`", at.route))
+    let change = || {
+        Decimal::check(amount).ok()?;
+        Some(if let Some(range) = T::RANGE {
+            let amount = amount.parse::<i128>().ok()?.checked_mul(sign.into())?;
+            Change::AddInteger(amount, Integers { range, has_zero: T::has_zero() })
+        } else {
+            let is_single = size_of::<T::Amount>() == size_of::<f32>();
+            Change::AddFloat(amount.parse::<f64>().ok()? * f64::from(sign), is_single)
+        })
+    };
+    change().map(Some).ok_or_else(|| error!(InvalidValue, "DynamoDB cannot add {amount:.48} to `{}`", at.route))
 }
 
 /// `None` where there are no elements.

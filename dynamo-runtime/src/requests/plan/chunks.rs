@@ -61,7 +61,8 @@ impl Planner<'_, '_> {
             }
             _ if is_value => {
                 self.guard(target, Cause::Stale, self.exists().not())?;
-                let item = Action::apply(&actions, wire::Attributes::default(), self.arena())?;
+                let nothing = wire::Attributes::default();
+                let item = Action::apply(&self.worked_out(&actions, nothing)?, nothing, self.arena())?;
                 Some(Json::of(wire::Value::Map(item)).members())
             }
             _ => return Err(Cause::NoPlace(field.name.into()).error(self.draft).into()),

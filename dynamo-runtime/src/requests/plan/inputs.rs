@@ -65,8 +65,7 @@ impl<'s> Planner<'_, 's> {
         let others = found.head.0.iter().copied().filter(|(other, _)| *other != name);
         let item: Vec<_> = others.chain(stored.map(|value| (name, value))).collect();
         let item = self.without_inner_aliases(Attributes(arena.alloc_slice_copy(&item)), arena)?;
-        let set = |action: &Action| Ok(Action::set(action.route.clone(), self.result(action, item)?));
-        let sets = own.iter().map(set).collect::<Planned<Vec<_>>>()?;
+        let sets = self.worked_out(&own, item)?;
         let after = Action::apply(&sets, item, arena).map_err(|error| self.refused(error))?;
         Ok(after.get(name))
     }
@@ -86,12 +85,20 @@ impl<'s> Planner<'_, 's> {
         self.stored.zip(from.field.filter(|field| *from == Route::field(self.model, *field)))
     }
 
+    /// Each action, as one that sets its result.
+    pub(super) fn worked_out(&self, actions: &[Action], item: Attributes<'_>) -> Planned<Vec<Action>> {
+        actions.iter().map(|action| Ok(Action::set(action.route.clone(), self.result(action, item)?))).collect()
+    }
+
     /// The value that an action leaves at its route, in a form that DynamoDB takes and that decodes.
     pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
         let (route, is_top) = (&action.route, action.route.steps.len() == 1);
         let value = match self.copied_field(action) {
             Some((found, field)) => found.value(field).map_err(|error| found.undecodable(&error))?,
-            None => action.result(item, self.arena()).map_err(|error| self.refused(error))?,
+            None => self
+                .with_default(route, item)
+                .and_then(|item| action.result(item, self.arena()))
+                .map_err(|error| self.refused(error))?,
         };
         Ok(match (&action.change, value) {
             // A list that stood in for the set may have had a member twice.
@@ -101,8 +108,8 @@ impl<'s> Planner<'_, 's> {
                 members.dedup_by(|a, b| a.equals(*b));
                 Some(Json::of(Value::Set(kind, &members)))
             }
-            // A set cannot be empty, and only at the top level does a missing one read as empty.
-            (Change::RemoveMembers(_), None) if !is_top => Some(Json::of(Value::List(&[]))),
+            // A set cannot be empty.
+            (Change::RemoveMembers(_), None) if self.must_keep(route) => Some(Json::of(Value::List(&[]))),
             (Change::Copy(_), None) => match self.draft.field_at(route) {
                 Some(field) if is_top && field.leaves_out() => None,
                 Some(field) if field.optional => Some(Json::of(Value::Null)),
@@ -110,6 +117,19 @@ impl<'s> Planner<'_, 's> {
             },
             (_, value) => value.map(Json::of),
         })
+    }
+
+    /// The item with serde's default at a route where it has nothing.
+    fn with_default<'a>(&self, route: &Route, item: Attributes<'a>) -> Result<Attributes<'a>>
+    where
+        's: 'a,
+    {
+        match self.draft.default_at(route) {
+            Some(default) if route.find(item).is_none() => {
+                Action::apply(&[Action::set(route.clone(), Some(default.clone()))], item, self.arena())
+            }
+            _ => Ok(item),
+        }
     }
 
     /// The field's canonical text after the update, as far as `slot` needs it.

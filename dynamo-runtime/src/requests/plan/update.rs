@@ -5,7 +5,7 @@ use super::{Cause, Need, Planned, Planner, Target};
 use crate::codec::Storage;
 use crate::codec::wire::Json;
 use crate::design::{KeyType, Shape};
-use crate::expressions::{Action, Change, Expr, Route};
+use crate::expressions::{Action, Change, Expr, Integers, Route};
 
 impl Planner<'_, '_> {
     pub(super) fn update(&mut self, given: &[Action]) -> Planned {
@@ -49,7 +49,8 @@ impl Planner<'_, '_> {
                 model.json_of(field, &version.parse::<i128>().ok()?.checked_add(1)?.to_string()).ok()
             });
             let range = model.conversion(field).map_err(|error| model.invalid(&error))?.range();
-            let change = known.map_or(Change::AddInteger(1, range), |next| Change::Set(Some(next)));
+            let change =
+                known.map_or(Change::AddInteger(1, Integers { range, has_zero: true }), |next| Change::Set(Some(next)));
             actions.push(Action { route: Route::field(model, field), change });
         }
         if let Some(field) = model.updated_at {
@@ -98,15 +99,33 @@ impl Planner<'_, '_> {
         self.remove_aliases(field)
     }
 
+    /// When DynamoDB gets an action right by itself. It knows nothing of serde's defaults.
+    fn needs(&self, action: &Action) -> Expr {
+        let route = &action.route;
+        // DynamoDB removes a set with its last member, and this one would then read as its default.
+        if matches!(action.change, Change::RemoveMembers(_)) && self.must_keep(route) {
+            Expr::FALSE
+        } else if self.draft.default_at(route).is_some() {
+            action.needs().and(Expr::Exists(route.clone()))
+        } else {
+            action.needs()
+        }
+    }
+
+    /// Whether the field at a route would not read as empty without its attribute.
+    pub(super) fn must_keep(&self, route: &Route) -> bool {
+        route.steps.len() > 1 || self.draft.field_at(route).is_some_and(|field| !field.leaves_out())
+    }
+
     /// Leaves an action to DynamoDB where it can do it, and otherwise works out the new value.
     pub(super) fn act(&mut self, target: Target, action: Action) -> Planned {
         let action = self.leave_inner_aliases(target, action)?;
-        let (needs, need) = (action.needs(), target.need());
+        let needs = self.needs(&action);
         let is_hopeless = matches!(needs, Expr::Constant(false));
         if let Some(place) = action.place() {
             self.guard(target, Cause::NoPlace(action.route.to_string()), place)?;
         }
-        if !is_hopeless && (!self.has_read(need) || needs.holds(self.item(target)?, self.arena())) {
+        if !is_hopeless && (!self.has_read(target.need()) || needs.holds(self.item(target)?, self.arena())) {
             self.guard(target, Cause::Stale, needs)?;
             if matches!(action.change, Change::AddInteger(..)) {
                 self.guard(target, Cause::Range(action.route.to_string()), action.stays_in_range())?;
