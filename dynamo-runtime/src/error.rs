@@ -12,6 +12,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a request failed. Match on [`kind`](Self::kind); the message names the cause for people.
 ///
 /// Where the SDK failed, [`source`](std::error::Error::source) is its `aws_sdk_dynamodb::Error`.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// order(1).create().send(&orders).await?;
+/// let error = order(1).create().send(&orders).await.unwrap_err();
+/// assert_eq!(error.kind(), dynamo_entity::ErrorKind::AlreadyExists);
+/// assert_eq!(error.stored::<Order>()?.map(|order| order.total), Some(10));
+#[doc = example!(end)]
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Inner>);
 

@@ -25,14 +25,18 @@
 //! | `tooling` | the design report, exports and snapshot; `verify`, `audit` and `backfill` |
 //! | `streams`, `lambda` | typed changes from the Streams SDK, or from a Lambda event |
 
+#[macro_use]
+mod example;
+
 // Each layer uses only those above it here.
 mod error;
 
 #[doc(hidden)]
 pub mod design;
 
-mod codec;
 mod keys;
+
+mod codec;
 
 mod expressions;
 

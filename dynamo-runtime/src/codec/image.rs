@@ -34,7 +34,7 @@ pub(crate) struct PartTexts(pub Vec<Option<String>>);
 
 impl PartTexts {
     pub(crate) fn write(&self, field: usize, out: &mut String) -> bool {
-        self.0[field].as_ref().map(|text| out.push_str(text)).is_some()
+        keys::append(self.0[field].as_ref(), out)
     }
 }
 

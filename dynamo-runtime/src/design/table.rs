@@ -1,5 +1,7 @@
 //! A table's key attributes and indexes.
 
+use std::collections::BTreeSet;
+
 use super::{limits, text};
 
 /// A table, without its entities: they refer to it, so naming them here would be a cycle.
@@ -62,6 +64,12 @@ impl TableDesign {
         let indexes = self.indexes.iter().map(|index| index.keys);
         std::iter::once(self.primary).chain(indexes).flat_map(KeySchema::attributes)
     }
+
+    /// The same, each once.
+    pub fn distinct_key_attributes(&self) -> impl Iterator<Item = KeyAttribute> + use<> {
+        let mut seen = BTreeSet::new();
+        self.key_attributes().filter(move |key| seen.insert(key.name))
+    }
 }
 
 /// A secondary index.
@@ -107,6 +115,22 @@ pub enum Projected {
     Keys,
     /// These.
     Include(&'static [&'static str]),
+}
+
+impl Projected {
+    /// DynamoDB's name for the kind of projection.
+    pub const fn kind(self) -> &'static str {
+        match self {
+            Self::All => "ALL",
+            Self::Keys => "KEYS_ONLY",
+            Self::Include(_) => "INCLUDE",
+        }
+    }
+
+    /// The attributes that it names, if it is of the kind that does.
+    pub const fn listed(self) -> Option<&'static [&'static str]> {
+        if let Self::Include(names) = self { Some(names) } else { None }
+    }
 }
 
 /// The key attributes of a table or an index.

@@ -18,6 +18,15 @@ use crate::{Error, ErrorKind, Result};
 const CONCURRENCY: usize = 16;
 
 /// Starts a batch: any number of writes or of gets, in as few requests as they fit.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// Batch::write((1..=60).map(|number| order(number).upsert())).with(Order::delete("ann", 2)).send(&orders).await?;
+/// let found = Batch::get([1, 2].map(|number| Order::get("ann", number).consistent())).send(&orders).await?;
+/// assert!(matches!(found[..], [Some(_), None]));
+#[doc = example!(end)]
+/// ```
 #[derive(Debug)]
 pub enum Batch {}
 

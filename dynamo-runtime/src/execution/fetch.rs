@@ -35,6 +35,17 @@ pub struct CollectionPage<C> {
 }
 
 /// Sends a query or a scan. Every [`ReadRequest`] has these.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// Batch::write((1..=5).map(|number| order(number).upsert())).send(&orders).await?;
+/// assert_eq!(Order::query("ann").number_in(2..=4).all(&orders).await?.len(), 3);
+/// assert_eq!(Order::query("ann").filter(|o| o.total.gt(10)).count(&orders).await?, 0);
+/// let latest = Order::query("ann").descending().first(&orders).await?;
+/// assert_eq!(latest.map(|order| order.number), Some(5));
+#[doc = example!(end)]
+/// ```
 pub trait Fetch: ReadRequest {
     /// Every result, from however many pages.
     fn all<D>(self, table: &Table<D>) -> impl Future<Output = Result<Vec<Self::Item>>> + Send + use<Self, D>

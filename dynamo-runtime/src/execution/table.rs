@@ -15,6 +15,17 @@ use crate::{Meter, Result};
 /// A table with the design `T`, on the server that a client talks to. It is cheap to clone.
 ///
 /// `T` is an enum with `#[derive(DynamoTable)]`, or an entity that is its own table.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// # let (client, name) = (orders.client().clone(), orders.name());
+/// let orders = Table::<Order>::new(client, name);
+/// orders.create_table().await?;
+/// order(1).create().send(&orders).await?;
+/// assert!(Order::get("ann", 1).consistent().send(&orders).await?.is_some());
+#[doc = example!(end)]
+/// ```
 pub struct Table<T> {
     pub(crate) handle: Arc<Handle>,
     design: PhantomData<fn() -> T>,

@@ -18,6 +18,16 @@ use crate::requests::{AnyWrite, By, Draft, Get, Lookup, WriteRequest};
 ///
 /// A conflict with another transaction is retried. Where a request fails,
 /// [`Error::request`](crate::Error::request) is its position.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// order(1).create().send(&orders).await?;
+/// let both = Transaction::new().with(order(2).create()).with(order(1).create());
+/// assert_eq!(both.send(&orders).await.unwrap_err().request(), Some(1));
+/// assert!(Order::get("ann", 2).consistent().send(&orders).await?.is_none());
+#[doc = example!(end)]
+/// ```
 #[must_use = "a transaction does nothing until it is sent"]
 pub struct Transaction<T> {
     /// Each with its table, unless that is the one that the transaction is sent to.

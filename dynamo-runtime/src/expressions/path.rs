@@ -15,8 +15,9 @@ use serde::de::DeserializeOwned;
 use super::roles::{Attribute, Element, Writing};
 use super::{Arg, List, Located, Map};
 use crate::Result;
-use crate::codec::{Codec, Entity, Found, Model};
+use crate::codec::{Codec, Entity, Found, Model, map_key};
 use crate::design::Field;
+use crate::error::error;
 
 /// A struct whose fields conditions and updates can name. Derive it for a nested struct or a chunk.
 #[diagnostic::on_unimplemented(
@@ -98,7 +99,7 @@ impl<'a, T, R, C> Path<'a, T, R, C> {
     where
         T: Map<Value = V>,
     {
-        let name = key.lend(crate::codec::map_key).ok().map(|name| &*self.parent.arena.alloc_str(&name));
+        let name = key.lend(map_key).ok().map(|name| &*self.parent.arena.alloc_str(&name));
         Path { parent: self.place(), hop: Hop::Key(name), codec: Codec::SERDE, marker: PhantomData }
     }
 
@@ -108,7 +109,7 @@ impl<'a, T, R, C> Path<'a, T, R, C> {
     pub fn read(self, found: Found<'_>) -> Result<T> {
         match self.hop {
             Hop::Field(position, _) => found.field(position, self.codec),
-            Hop::Index(_) | Hop::Key(_) => Err(crate::error::error!(InvalidRequest, "only a whole field can be read")),
+            Hop::Index(_) | Hop::Key(_) => Err(error!(InvalidRequest, "only a whole field can be read")),
         }
     }
 

@@ -6,12 +6,12 @@ use std::fmt;
 use bumpalo::Bump;
 
 use super::path::{Hop, Place};
-use crate::Result;
 use crate::codec::wire::{Attributes, CodecError, Json, Value};
 use crate::codec::{Codec, Model, Storage, Target};
 use crate::design::{Fallback, Field, Form, KeyType, Role};
 use crate::error::error;
 use crate::keys;
+use crate::{Error, Result};
 
 /// A document path in one of an entity's items.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -179,7 +179,7 @@ impl Located {
         (!is_blank).then_some(value)
     }
 
-    pub(crate) fn invalid(&self, error: CodecError) -> crate::Error {
+    pub(crate) fn invalid(&self, error: CodecError) -> Error {
         self.model.invalid(&error.in_field(&self.route.to_string()))
     }
 }
@@ -200,12 +200,7 @@ pub(crate) fn stored_operand(model: &Model, field: usize, json: Json) -> Result<
         let encoded = keys::encode_slot(model.design, slot, &text)?;
         return Ok((Json::key(binding.attribute.kind, &encoded), keys::decode_slot(slot, &encoded) == text));
     }
-    let seconds = model.expiry(&|_, out| {
-        out.push_str(&text);
-        true
-    })?;
-    Ok((
-        Json::key(KeyType::Number, &seconds.unwrap_or_default()),
-        !text.ends_with('Z') || text.ends_with(".000000000Z"),
-    ))
+    let seconds = model.expiry(&|_, out| keys::append(Some(&text), out))?.unwrap_or_default();
+    let has_fraction = text.ends_with('Z') && !text.ends_with(".000000000Z");
+    Ok((Json::key(KeyType::Number, &seconds), !has_fraction))
 }

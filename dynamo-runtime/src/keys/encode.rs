@@ -2,13 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Decimal, escape, time};
-use crate::Result;
+use super::{Decimal, Parts, escape, time};
 use crate::design::{Encoding, EntityDesign, KeyType, Shape, Side, Slot, Template};
 use crate::error::error;
-
-/// Appends the canonical text of the field at a position, and tells whether it has a value.
-pub(crate) type Parts<'a> = &'a dyn Fn(usize, &mut String) -> bool;
+use crate::{Error, Result};
 
 /// A value that its slot has no room for.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +96,7 @@ fn encode_end(key: &mut String, start: usize, slot: &Slot) -> Result<(), Overflo
 }
 
 #[cold]
-fn no_room(design: &EntityDesign, slot: &Slot, text: &str) -> crate::Error {
+fn no_room(design: &EntityDesign, slot: &Slot, text: &str) -> Error {
     let room = match slot.encoding {
         Encoding::Padded { width, .. } => format!("{width} digits"),
         _ => "the years 0000 to 9999".to_owned(),

@@ -11,14 +11,16 @@ mod foreign;
 mod number;
 mod parse;
 mod part;
+mod parts;
 mod primary;
 mod selection;
 pub(crate) mod time;
 
 pub(crate) use cover::{Cover, Resume};
-pub(crate) use encode::{Parts, encode_slot, render, render_into};
+pub(crate) use encode::{encode_slot, render, render_into};
 pub(crate) use number::Decimal;
 pub(crate) use parse::{Hints, NO_HINTS, decode_slot, split};
 pub use part::{KeyField, KeyPart, kind};
+pub(crate) use parts::{Arguments, Parts, append, parts};
 pub(crate) use primary::{KeyRef, PrimaryKey};
 pub(crate) use selection::{Selection, Test};

@@ -66,6 +66,11 @@ impl Decimal {
         if self.digits.is_empty() { Self::ZERO } else { self }
     }
 
+    /// What orders numbers of one sign. Zero has no digits, and comes first whatever its exponent.
+    fn magnitude(&self) -> (bool, i64, &str) {
+        (!self.digits.is_empty(), self.exponent, &self.digits)
+    }
+
     pub(crate) fn significant_digits(&self) -> usize {
         self.digits.len()
     }
@@ -81,11 +86,7 @@ impl Decimal {
 
 impl Ord for Decimal {
     fn cmp(&self, other: &Self) -> Ordering {
-        let magnitude = (!self.digits.is_empty(), self.exponent, &self.digits).cmp(&(
-            !other.digits.is_empty(),
-            other.exponent,
-            &other.digits,
-        ));
+        let magnitude = self.magnitude().cmp(&other.magnitude());
         other.negative.cmp(&self.negative).then(if self.negative { magnitude.reverse() } else { magnitude })
     }
 }

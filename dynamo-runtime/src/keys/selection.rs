@@ -1,6 +1,7 @@
 //! What a query asks of its sort key: the key condition that covers it, and the exact test.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 
@@ -133,11 +134,11 @@ impl Selection {
         match test {
             Test::Range(lower, upper) => {
                 let passes = |bound: &Bound<String>, inward| match bound {
-                    Included(end) => kind.compare(&value, end) != std::cmp::Ordering::reverse(inward),
+                    Included(end) => kind.compare(&value, end) != Ordering::reverse(inward),
                     Excluded(end) => kind.compare(&value, end) == inward,
                     Unbounded => true,
                 };
-                passes(lower, std::cmp::Ordering::Greater) && passes(upper, std::cmp::Ordering::Less)
+                passes(lower, Ordering::Greater) && passes(upper, Ordering::Less)
             }
             Test::StartsWith(prefix) => value.starts_with(prefix),
             Test::Never => false,
@@ -147,10 +148,8 @@ impl Selection {
 
 /// Brings the bounds into the form that parts are compared in. One that no key can reach is dropped.
 fn range(slot: &Slot, kind: KeyType, lower: Bound<String>, upper: Bound<String>) -> Result<Test> {
-    if [&lower, &upper]
-        .iter()
-        .any(|bound| slot.shape == Shape::Float && matches!(bound, Included(text) | Excluded(text) if text == "NaN"))
-    {
+    let is_nan = |bound: &Bound<String>| matches!(bound, Included(text) | Excluded(text) if text == "NaN");
+    if slot.shape == Shape::Float && (is_nan(&lower) || is_nan(&upper)) {
         return Err(error!(InvalidKey, "NaN cannot be the bound of a range"));
     }
     let comparable = |text: &str| match slot.encoding {

@@ -5,11 +5,10 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::codec::{Codec, Entity, Found, Lists, Model, PartCodec, TableModel};
+use crate::codec::{Codec, Entity, Lists, Model, PartCodec, TableModel};
 use crate::design::{EntityDesign, Fallback, Field, Form, Format, IndexKeys, Keys, Role, Shape, Slot};
 use crate::expressions::{Place, canonical};
-use crate::requests::Readable;
-use crate::{Arg, DynamoProjection, Path, Result};
+use crate::{Arg, Path};
 
 /// A field that no attribute of serde's or the crate's changes.
 pub const fn field(name: &'static str, type_name: &'static str, form: Form, optional: bool) -> Field {
@@ -75,17 +74,4 @@ pub fn path<T: Serialize + DeserializeOwned, R, C>(fields: Fields<'_>, position:
 /// Adds the conversion of such a field.
 pub fn converting<T: Serialize + DeserializeOwned + 'static>(model: Model, field: usize, part: PartCodec<T>) -> Model {
     model.converting(field, part, Codec::SERDE)
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: Entity> Readable for E {
-    fn decode(found: Found<'_>) -> Result<Self> {
-        found.entity()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: Entity> DynamoProjection for E {
-    type Of = Self;
-    const FIELDS: Option<&'static [&'static str]> = None;
 }

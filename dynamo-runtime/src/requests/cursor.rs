@@ -17,6 +17,19 @@ const LONGEST: usize = 20_000;
 ///
 /// Its text is URL-safe, and shows nothing but keys of that item. It is not secret and not signed: a
 /// query takes its partition and range from itself, so no cursor can lead it outside them.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// Batch::write((1..=3).map(|number| order(number).upsert())).send(&orders).await?;
+/// let first = Order::query("ann").page(&orders, 2).await?;
+/// let text = first.next.expect("one order is left").to_string();
+///
+/// let cursor: dynamo_entity::Cursor = text.parse()?;
+/// let last = Order::query("ann").after(cursor).page(&orders, 2).await?;
+/// assert_eq!((last.items[0].number, last.next), (3, None));
+#[doc = example!(end)]
+/// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Cursor {
     /// A checksum of the entity, index, partition and direction.

@@ -5,8 +5,9 @@ use bumpalo::Bump;
 use crate::Result;
 use crate::codec::wire::Json;
 use crate::codec::{Entity, Found, Image, Model};
-use crate::design::Field;
-use crate::expressions::{Action, Expr, Route, Step};
+use crate::design::{Field, Role, limits};
+use crate::error::error;
+use crate::expressions::{Action, Expr, Route};
 use crate::keys::PrimaryKey;
 
 /// One write to one entity. [`plan`](Self::plan) turns it into writes to items.
@@ -80,7 +81,10 @@ impl Draft {
     /// An update of the head's attributes that differ, and of the chunks that differ.
     pub(super) fn changes<E: Entity>(new: &E, old: &E) -> Result<Self> {
         let key = same_key(new, &E::model().key(&|field, out| old.write_part(field, out))?)?;
-        let actions = differences(E::model(), &Image::fields(new)?, &Image::fields(old)?);
+        let (new_head, new_chunks) = Image::fields(new)?;
+        let (old_head, old_chunks) = Image::fields(old)?;
+        let mut actions = head_changes(E::model(), &new_head, &old_head);
+        actions.extend(chunk_changes(E::model(), new_chunks, &old_chunks));
         let intent = if actions.is_empty() { Intent::Nothing } else { Intent::Update(actions, None) };
         Ok(Self { version: version_of(old), ..Self::new(E::model(), key, intent) })
     }
@@ -103,7 +107,7 @@ impl Draft {
 
     /// Whether it is plain, whole and far below the size limit, so that planning cannot fail.
     pub(crate) fn is_surely_valid(&self) -> bool {
-        let is_small = |image: &Image| image.rest.is_none() && image.head.len() < crate::design::limits::ITEM_BYTES / 8;
+        let is_small = |image: &Image| image.rest.is_none() && image.head.len() < limits::ITEM_BYTES / 8;
         self.is_plain() && if let Intent::Put(_, image) = &self.intent { is_small(image) } else { true }
     }
 
@@ -133,39 +137,41 @@ fn version_of<E: Entity>(entity: &E) -> Option<Box<str>> {
 pub(super) fn same_key<E: Entity>(entity: &E, key: &PrimaryKey) -> Result<PrimaryKey> {
     match E::model().key(&|field, out| entity.write_part(field, out))? {
         own if own == *key => Ok(own),
-        own => Err(crate::error::error!(
-            InvalidKey,
-            "the {} has the key {own}, and the request is for {key}",
-            E::DESIGN.name
-        )),
+        own => Err(error!(InvalidKey, "the {} has the key {own}, and the request is for {key}", E::DESIGN.name)),
     }
 }
 
-fn differences(model: &Model, new: &(Json, Vec<Option<Json>>), old: &(Json, Vec<Option<Json>>)) -> Vec<Action> {
+/// Sets or removes each attribute that differs, but for those that the crate manages.
+fn head_changes(model: &Model, new: &Json, old: &Json) -> Vec<Action> {
     let arena = Bump::new();
-    let (after, before) = (new.0.attributes(&arena), old.0.attributes(&arena));
-    let changed = after.0.iter().filter(|(name, value)| !before.get(name).is_some_and(|old| old.equals(*value)));
-    let removed = before.0.iter().filter(|(name, _)| after.get(name).is_none());
-    let of_head = changed.chain(removed).filter_map(|(name, _)| {
-        let field = model
-            .design
-            .fields
-            .iter()
-            .position(|field| field.attribute == *name && field.role != crate::design::Role::Flattened);
-        let route = Route { field, chunk: None, steps: vec![Step::Name((*name).to_owned().into())] };
-        field
-            .is_none_or(|field| !model.field(field).is_managed())
-            .then(|| Action::set(route, after.get(name).map(Json::of)))
-    });
-    let of_chunks = new.1.iter().zip(&old.1).enumerate().filter(|(_, pair)| match pair {
-        (Some(new), Some(old)) => !new.value(&arena).equals(old.value(&arena)),
-        (new, old) => new.is_some() != old.is_some(),
-    });
-    let of_chunks = of_chunks.map(|(chunk, (item, _))| {
-        Action::set(
-            Route { field: Some(model.design.chunks[chunk].field), chunk: Some(chunk), steps: Vec::new() },
-            item.clone(),
-        )
-    });
-    of_head.chain(of_chunks).collect()
+    let (new, old) = (new.attributes(&arena), old.attributes(&arena));
+    let changed = new.0.iter().filter(|(name, value)| !old.get(name).is_some_and(|old| old.equals(*value)));
+    let removed = old.0.iter().filter(|(name, _)| new.get(name).is_none());
+    let mut actions = Vec::new();
+    for (name, _) in changed.chain(removed) {
+        let field =
+            model.design.fields.iter().position(|field| field.attribute == *name && field.role != Role::Flattened);
+        if field.is_none_or(|field| !model.field(field).is_managed()) {
+            let route = Route { field, ..Route::attribute((*name).to_owned()) };
+            actions.push(Action::set(route, new.get(name).map(Json::of)));
+        }
+    }
+    actions
+}
+
+/// Sets or removes each chunk that differs, as a whole.
+fn chunk_changes(model: &Model, new: Vec<Option<Json>>, old: &[Option<Json>]) -> Vec<Action> {
+    let arena = Bump::new();
+    let mut actions = Vec::new();
+    for (chunk, (new, old)) in new.into_iter().zip(old).enumerate() {
+        let is_same = match (&new, old) {
+            (Some(new), Some(old)) => new.value(&arena).equals(old.value(&arena)),
+            (new, old) => new.is_none() && old.is_none(),
+        };
+        if !is_same {
+            let route = Route { field: Some(model.design.chunks[chunk].field), chunk: Some(chunk), steps: Vec::new() };
+            actions.push(Action::set(route, new));
+        }
+    }
+    actions
 }

@@ -85,16 +85,14 @@ pub trait DynamoTable: TableModel + Readable {
         let (name, arena) = (Self::TABLE.name, bumpalo::Bump::new());
         let key = Attributes::from_sdk(&item, &arena).key(Self::TABLE.primary).map(|key| key.to_key());
         let key = key.ok_or_else(|| error!(Decode, "the item lacks the primary key of {name}"))?;
-        match (
-            Self::MODELS.iter().map(|model| model()).find(|model| model.claim(&key.borrowed()).is_some()),
-            Self::OTHER,
-        ) {
-            (Some(model), _) => model
-                .check_single_item("its `from_items`")
-                .and_then(|()| codec::from_items(model, &[item], Self::decode)),
-            (None, Some(other)) => Ok(other(item)),
-            (None, None) => Err(error!(Decode, "no entity of {name} has the key {key}")),
-        }
+        let mut models = Self::MODELS.iter().map(|model| model());
+        let Some(model) = models.find(|model| model.claim(&key.borrowed()).is_some()) else {
+            return Self::OTHER
+                .map(|other| other(item))
+                .ok_or_else(|| error!(Decode, "no entity of {name} has the key {key}"));
+        };
+        model.check_single_item("its `from_items`")?;
+        codec::from_items(model, &[item], Self::decode)
     }
 }
 

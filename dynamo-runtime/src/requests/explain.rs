@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::time::SystemTime;
 
-use super::{By, Clause, Draft, Halt, Listing, Lookup, Need, Parameters, Snapshot, Verb, key_condition};
+use super::{By, Clause, Draft, Halt, Intent, Listing, Lookup, Need, Parameters, Snapshot, Verb, View, key_condition};
 use crate::Result;
 use crate::codec::wire::Json;
 use crate::design::KeySchema;
@@ -26,7 +26,7 @@ pub(super) fn listing(listing: &Listing) -> Result<String> {
     };
     Ok(match listing.cover() {
         Cover::Nothing => format!("no request: no {} can match", listing.name),
-        cover => describe(&name, &listing.parameters(blank(Verb::Query), &cover), listing.table.primary),
+        cover => describe(&name, &listing.parameters(blank(Verb::Query), &cover), &[listing.table.primary]),
     })
 }
 
@@ -41,7 +41,7 @@ pub(super) fn lookup(lookup: &Lookup) -> Result<String> {
         get.attributes = lookup.key.members(schema).into();
     }
     get.project(Lookup::projection([lookup]).as_deref());
-    let mut text = describe(design.name, &get, schema);
+    let mut text = describe(design.name, &get, &[schema]);
     if get.verb == Verb::Get && !chunks.is_empty() {
         text = text.replacen("GetItem", "BatchGetItem", 1);
         text.extend(chunks.iter().map(|(_, key)| keys(&key.members(schema), &[schema])));
@@ -53,30 +53,16 @@ pub(super) fn lookup(lookup: &Lookup) -> Result<String> {
 }
 
 pub(super) fn draft(draft: &Draft) -> Result<String> {
-    let (design, snapshot) = (draft.model.design, Snapshot::default());
-    let plan = match draft.plan(SystemTime::now().into(), &snapshot) {
+    let design = draft.model.design;
+    let plan = match draft.plan(SystemTime::now().into(), &Snapshot::default()) {
         Ok(plan) => plan,
         Err(Halt::Failed(error)) => return Err(error),
-        Err(Halt::Read(need)) => {
-            let view =
-                if need == Need::Head { super::View::head(draft.model) } else { super::View::whole(draft.model) };
-            let read = lookup(&Lookup { view, by: By::Head, key: draft.key.clone(), consistent: true })?;
-            let actions = if let super::Intent::Update(actions, _) = &draft.intent { actions.as_slice() } else { &[] };
-            let update = Some(Placeholders::inline().update(actions))
-                .filter(|text| !text.is_empty())
-                .map(|text| line("update", &text));
-            let condition = draft
-                .condition
-                .as_ref()
-                .map(|condition| line("condition", &Placeholders::inline().condition(condition)));
-            let (update, condition) = (update.unwrap_or_default(), condition.unwrap_or_default());
-            return Ok(format!("{read}\nthen a write, on condition that what it used is unchanged{update}{condition}"));
-        }
+        Err(Halt::Read(need)) => return read_then_write(draft, need),
     };
     let steps = plan.steps.iter().map(|step| {
         let parameters = step.parameters(blank(Verb::Check), design.table.primary);
         let indexes = design.table.indexes.iter().map(|index| index.keys).filter(|_| parameters.verb == Verb::Put);
-        describe_with(design.name, &parameters, &[design.table.primary].into_iter().chain(indexes).collect::<Vec<_>>())
+        describe(design.name, &parameters, &[design.table.primary].into_iter().chain(indexes).collect::<Vec<_>>())
     });
     let steps = steps.collect::<Vec<_>>().join("\n");
     Ok(match plan.steps.len() {
@@ -86,11 +72,24 @@ pub(super) fn draft(draft: &Draft) -> Result<String> {
     })
 }
 
-fn describe(name: &str, parameters: &Parameters<'_>, schema: KeySchema) -> String {
-    describe_with(name, parameters, &[schema])
+/// The write's own plan depends on what is read, so this gives what the caller asked for.
+fn read_then_write(draft: &Draft, need: Need) -> Result<String> {
+    let view = if need == Need::Head { View::head(draft.model) } else { View::whole(draft.model) };
+    let mut text = lookup(&Lookup { view, by: By::Head, key: draft.key.clone(), consistent: true })?;
+    text.push_str("\nthen a write, on condition that what it used is unchanged");
+    if let Intent::Update(actions, _) = &draft.intent
+        && !actions.is_empty()
+    {
+        text.push_str(&line("update", &Placeholders::inline().update(actions)));
+    }
+    if let Some(condition) = &draft.condition {
+        text.push_str(&line("condition", &Placeholders::inline().condition(condition)));
+    }
+    Ok(text)
 }
 
-fn describe_with(name: &str, parameters: &Parameters<'_>, schemas: &[KeySchema]) -> String {
+/// `schemas` are the keys to show: the table's, then those of any indexes.
+fn describe(name: &str, parameters: &Parameters<'_>, schemas: &[KeySchema]) -> String {
     let mut text = format!("{} {name}", parameters.verb.operation());
     let _ = match (parameters.index, parameters.segment) {
         (Some(index), _) => write!(text, " on {index}"),

@@ -7,7 +7,7 @@ use super::{DynamoProjection, Readable, View};
 use crate::Result;
 use crate::codec::{Entity, Found, Member, Model};
 use crate::error::error;
-use crate::keys::PrimaryKey;
+use crate::keys::{Arguments, PrimaryKey, parts};
 
 /// A read of one entity, of a projection of it or of one of its chunks, in the table `Of`.
 ///
@@ -35,20 +35,6 @@ pub(crate) enum By {
     Chunk(usize),
     /// The marker of a unique value, which names the head.
     Marker(usize),
-}
-
-/// The canonical text of each key argument, by its field's position.
-pub type Arguments<'a> = &'a [(usize, Option<String>)];
-
-pub(super) fn parts(arguments: Arguments<'_>) -> impl Fn(usize, &mut String) -> bool {
-    |field, out| {
-        arguments
-            .iter()
-            .find(|(at, _)| *at == field)
-            .and_then(|(_, text)| text.as_ref())
-            .map(|text| out.push_str(text))
-            .is_some()
-    }
 }
 
 impl<T, Of> Get<T, Of> {

@@ -17,24 +17,31 @@ impl Lookup {
             keys.sort.is_some_and(|sort| may_lie_between(&sort, first, last))
                 && keys::split(&keys.partition, &self.key.partition, NO_HINTS).is_some()
         };
+        let is_alone = self.is_alone_in_partition();
+        let keeps_others_out = |sort: &str| is_alone || self.extends_head(sort);
 
         // The other entities of this type.
-        let is_alone = self.is_alone_in_partition();
-        (is_alone || sorts().all(|sort| self.extends_head(sort))).then_some(())?;
-
-        for unread in (0..model.design.chunks.len()).filter(|chunk| chunks.iter().all(|(read, _)| read != chunk)) {
-            let sort = model.chunk_key(&self.key.borrowed(), unread).ok()?.sort;
-            let intrudes = (first..=last).contains(&sort.as_str())
-                || !is_alone && !self.extends_head(&sort) && may_intrude(model.design.chunk_keys(unread));
-            (!intrudes).then_some(())?;
+        if !sorts().all(keeps_others_out) {
+            return None;
         }
-
-        let intrudes = model.neighbours.iter().any(|design| {
-            let items = (0..design.chunks.len()).map(|chunk| design.chunk_keys(chunk)).chain([design.primary]);
-            let markers = (0..design.uniques.len()).map(|unique| design.marker_keys(unique));
-            items.filter(|_| design.position != model.design.position).chain(markers).any(may_intrude)
-        });
-        (!intrudes).then_some((first, last))
+        // The chunks that are not wanted: this entity's, and those of the others of its type.
+        let is_wanted = |chunk: usize| chunks.iter().any(|(wanted, _)| *wanted == chunk);
+        for chunk in (0..model.design.chunks.len()).filter(|chunk| !is_wanted(*chunk)) {
+            let sort = model.chunk_key(&self.key.borrowed(), chunk).ok()?.sort;
+            let is_between = (first..=last).contains(&sort.as_str());
+            if is_between || !keeps_others_out(&sort) && may_intrude(model.design.chunk_keys(chunk)) {
+                return None;
+            }
+        }
+        // The entities of other types, and the markers of any.
+        for design in model.neighbours {
+            let mut items = (0..design.chunks.len()).map(|chunk| design.chunk_keys(chunk)).chain([design.primary]);
+            let mut markers = (0..design.uniques.len()).map(|unique| design.marker_keys(unique));
+            if design.position != model.design.position && items.any(may_intrude) || markers.any(may_intrude) {
+                return None;
+            }
+        }
+        Some((first, last))
     }
 
     /// Whether the partition key fixes every part of the sort key.

@@ -3,23 +3,31 @@
 use serde::Serialize;
 
 use super::draft::{Start, same_key};
-use super::get::Arguments;
-use super::{Intent, Returning, Write, verb};
+use super::{Draft, Intent, Returning, Write, verb};
 use crate::Result;
-use crate::codec::wire::{Json, Value, Writer};
+use crate::codec::wire::{Json, Value, Writer, close};
 use crate::codec::{Entity, Image, Storage};
-use crate::design::{Form, KeyType};
+use crate::design::{Fallback, Form, KeyType};
 use crate::error::error;
 use crate::expressions::roles::{Removable, Testable, Writable, Writing};
 use crate::expressions::{
     Action, Arg, Change, DynamoDocument, Integers, List, Located, Numeric, Path, Set, with_paths,
 };
-use crate::keys::Decimal;
+use crate::keys::{Arguments, Decimal};
 
 /// A change to some fields of a stored entity. It never creates one, unless [`or_create`](Self::or_create) says so.
 ///
 /// Index keys and unique values follow the change. That is one request where the update gives all
 /// that they are made of, and otherwise a consistent read and a write conditional on it.
+///
+/// ```
+#[doc = example!(start)]
+///
+/// order(1).create().send(&orders).await?;
+/// let raise = Order::update("ann", 1).add(|o| o.total, 5).when(|o| o.total.lt(100));
+/// assert_eq!(raise.returning_new().send(&orders).await?.total, 15);
+#[doc = example!(end)]
+/// ```
 pub type Update<E, R = ()> = Write<E, verb::Update, R>;
 
 /// Names a path of `E`, as `|o| o.total` does.
@@ -59,27 +67,31 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
 
     /// Sets it to what another field of the same item holds before the update.
     pub fn copy<T, K: Writable, C, L, D: Testable>(self, path: path!(T, K, C), from: path!(T, L, D)) -> Self {
-        self.act(path, |at, _| match with_paths::<E, _, _>(|paths| from(paths).locate())? {
-            from if at.is_stored_like(&from) && at.storage() == Storage::Serde && !from.route.steps.is_empty() => {
-                Ok(Some(Change::Copy(from.route)))
+        self.act(path, |at, _| {
+            let from = with_paths::<E, _, _>(|paths| from(paths).locate())?;
+            let is_whole_chunk = from.route.steps.is_empty();
+            if is_whole_chunk || at.storage() != Storage::Serde || !at.is_stored_like(&from) {
+                return Err(error!(
+                    InvalidRequest,
+                    "`{}` and `{}` are in different items, or may be in different forms: use `set`",
+                    at.route,
+                    from.route
+                ));
             }
-            from => Err(error!(
-                InvalidRequest,
-                "`{}` and `{}` are in different items, or may be in different forms: use `set`", at.route, from.route
-            )),
+            Ok(Some(Change::Copy(from.route)))
         })
     }
 
     /// Removes an optional field, an element of a list or an entry of a map.
     pub fn remove<T, K: Writable + Removable<T>, C>(self, path: path!(T, K, C)) -> Self {
         self.act(path, |at, _| {
-            // These would not read back as `None` if they were missing.
-            let needs_null = |field: &crate::design::Field| {
-                !field.leaves_out()
-                    || !at.is_top && (field.fallback != crate::design::Fallback::None || at.form() != Form::Plain)
-            };
-            let is_null = at.last.is_some_and(needs_null) && !at.route.steps.is_empty();
-            Ok(Some(Change::Set(is_null.then(|| Json::of(Value::Null)))))
+            // These would not read back as `None` if they were missing. Below the top level, only serde tells.
+            let needs_null = at.last.is_some_and(|field| {
+                let is_plain_option = field.fallback == Fallback::None && at.form() == Form::Plain;
+                !(field.leaves_out() && (at.is_top || is_plain_option))
+            });
+            let is_whole_chunk = at.route.steps.is_empty();
+            Ok(Some(Change::Set((needs_null && !is_whole_chunk).then(|| Json::of(Value::Null)))))
         })
     }
 
@@ -171,7 +183,7 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
     }
 }
 
-fn push(draft: &mut super::Draft, action: Action) -> Result<()> {
+fn push(draft: &mut Draft, action: Action) -> Result<()> {
     if matches!(draft.intent, Intent::Nothing) {
         draft.intent = Intent::Update(Vec::new(), None);
     }
@@ -223,7 +235,7 @@ fn list<T: Serialize>(at: &Located, elements: impl IntoIterator<Item: Arg<T>>) -
         element.lend(|element| element.serialize(Writer::new(&mut list.0))).map_err(|error| at.invalid(error))?;
         list.0.push(b',');
     }
-    crate::codec::wire::close(&mut list.0, b"]}");
+    close(&mut list.0, b"]}");
     Ok((!list.is_empty_list()).then_some(list))
 }
 

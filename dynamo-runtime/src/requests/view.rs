@@ -35,6 +35,19 @@ pub trait DynamoProjection: Readable {
     const FIELDS: Option<&'static [&'static str]>;
 }
 
+#[diagnostic::do_not_recommend]
+impl<E: Entity> Readable for E {
+    fn decode(found: Found<'_>) -> Result<Self> {
+        found.entity()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Entity> DynamoProjection for E {
+    type Of = Self;
+    const FIELDS: Option<&'static [&'static str]> = None;
+}
+
 /// An entity, and the fields that are wanted of it.
 #[derive(Clone, Copy, Debug)]
 pub struct View {
@@ -99,13 +112,10 @@ impl View {
     /// Refuses an index that does not hold all that is wanted.
     pub(crate) fn check(self, access: Access) -> Result<()> {
         let design = self.model.design;
-        match design.index(access).zip(self.wanted().find(|field| !design.provides(access, *field))) {
-            Some((index, field)) => {
-                let field = self.model.field(field).name;
-                Err(error!(InvalidRequest, "the index {} does not project `{field}` of {}", index.name, design.name))
-            }
-            None => Ok(()),
-        }
+        let Some(index) = design.index(access) else { return Ok(()) };
+        let Some(lacking) = self.wanted().find(|field| !design.provides(access, *field)) else { return Ok(()) };
+        let field = self.model.field(lacking).name;
+        Err(error!(InvalidRequest, "the index {} does not project `{field}` of {}", index.name, design.name))
     }
 
     /// The attributes that several views need between them, or `None` for all.
@@ -126,7 +136,9 @@ impl View {
     }
 
     fn attributes(self) -> Option<Vec<String>> {
-        matches!(self.wanted, Wanted::Fields(_)).then_some(())?;
+        if !matches!(self.wanted, Wanted::Fields(_)) {
+            return None;
+        }
         let (model, design) = (self.model, self.model.design);
         // A part's attribute tells where it ends in its key, or has the fraction that the key lacks.
         let slots = model.bindings.iter().flat_map(|binding| binding.template.slots);
@@ -140,7 +152,10 @@ impl View {
                 fields = design.chunks[chunk].document.unwrap_or(fields);
             }
             for field in fields {
-                (field.role != Role::Flattened).then_some(())?;
+                // Its attributes have names that the design does not know.
+                if field.role == Role::Flattened {
+                    return None;
+                }
                 names.extend(field.aliases.iter().chain([&field.attribute]).map(|name| (*name).to_owned()));
             }
         }

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::get::{Arguments, parts};
 use super::{Draft, Intent, Returning};
 use crate::Result;
 use crate::codec::{Entity, Found, TableModel, locking};
+use crate::error::error;
 use crate::expressions::roles::Writing;
 use crate::expressions::{Condition, DynamoDocument, with_paths};
+use crate::keys::{Arguments, parts};
 
 /// What a [`Write`] does, as a type.
 pub mod verb {
@@ -63,10 +64,9 @@ impl<E: Entity, V> Write<E, V> {
 
     pub(super) fn returning_entity(self, which: Returning) -> Write<E, V, E> {
         self.returning(which, |found| {
-            found.map_or_else(
-                || Err(crate::error::error!(InvalidResponse, "the write was applied, but its response lacks the item")),
-                Found::entity,
-            )
+            found
+                .ok_or_else(|| error!(InvalidResponse, "the write was applied, but its response lacks the item"))?
+                .entity()
         })
     }
 

@@ -1,6 +1,5 @@
 //! A table that lasts for one test.
 
-use std::hash::{BuildHasher, RandomState};
 use std::ops::Deref;
 use std::time::Duration;
 use std::{fmt, thread};
@@ -12,6 +11,7 @@ use aws_smithy_runtime_api::box_error::BoxError;
 
 use super::server::plain_http;
 use super::{Faults, Server};
+use crate::requests::random;
 use crate::{DynamoTable, Result, Table};
 
 /// How long a drop waits for a server that does not answer.
@@ -110,7 +110,5 @@ fn delete(server: &Server, name: &str) -> std::result::Result<(), BoxError> {
 /// A legal table name that recalls the type's.
 fn unique_name(type_name: &str) -> String {
     let stem: String = type_name.chars().filter(char::is_ascii_alphanumeric).take(64).collect();
-    // Not `fastrand`'s global generator, which two tests may have seeded alike.
-    let nonce = RandomState::new().hash_one(type_name);
-    format!("test-{stem}-{nonce:016x}")
+    format!("test-{stem}-{:016x}", random())
 }

@@ -8,7 +8,7 @@ use aws_sdk_dynamodb::types as sdk;
 
 use super::Transport;
 use super::failure::explained;
-use crate::design::{IndexDesign, KeyAttribute, KeySchema, Projected, Scope, TableDesign};
+use crate::design::{IndexDesign, KeyAttribute, KeySchema, Scope, TableDesign};
 use crate::{Error, ErrorKind, Result};
 
 /// A table as the service describes it.
@@ -170,14 +170,8 @@ fn key_schema(keys: KeySchema) -> Built<Vec<sdk::KeySchemaElement>> {
 }
 
 fn projection(index: &IndexDesign) -> sdk::Projection {
-    let (kind, attributes) = match index.projected {
-        Projected::All => (sdk::ProjectionType::All, None),
-        Projected::Keys => (sdk::ProjectionType::KeysOnly, None),
-        Projected::Include(names) => {
-            (sdk::ProjectionType::Include, Some(names.iter().map(|name| (*name).to_owned()).collect()))
-        }
-    };
-    sdk::Projection::builder().projection_type(kind).set_non_key_attributes(attributes).build()
+    let attributes = index.projected.listed().map(|names| names.iter().map(|name| (*name).to_owned()).collect());
+    sdk::Projection::builder().projection_type(index.projected.kind().into()).set_non_key_attributes(attributes).build()
 }
 
 fn live(table: &sdk::TableDescription) -> LiveTable {

@@ -57,6 +57,13 @@ impl Json {
         if members.is_empty() { Vec::new() } else { [members, b","].concat() }
     }
 
+    /// Appends the value to encoded members.
+    pub(crate) fn write_as(&self, name: &str, members: &mut Vec<u8>) {
+        write_name(members, name);
+        members.extend_from_slice(&self.0);
+        members.push(b',');
+    }
+
     /// DynamoDB's name for the type.
     pub(crate) fn tag(&self) -> &str {
         self.0.split(|byte| *byte == b'"').nth(1).and_then(|tag| str::from_utf8(tag).ok()).unwrap_or_default()

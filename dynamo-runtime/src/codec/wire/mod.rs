@@ -9,7 +9,7 @@ mod ser;
 mod value;
 
 pub use error::CodecError;
-pub(crate) use json::{Json, close, write_keys, write_name, write_string};
+pub(crate) use json::{Json, close, write_keys, write_string};
 pub(crate) use scanner::{Malformed, Scanner};
 pub(crate) use ser::Members;
 pub use ser::Writer;

@@ -6,6 +6,7 @@
 
 use super::{Cause, Need, Op, Planned, Planner, Target};
 use crate::Result;
+use crate::requests::random;
 
 use crate::codec::wire::{self, Json};
 use crate::design::{KeyAttribute, KeyType, STAMP};
@@ -110,5 +111,5 @@ impl Planner<'_, '_> {
 
 /// Random, because a counter would repeat after a delete.
 fn new_stamp() -> String {
-    format!("{:016x}", crate::requests::random())
+    format!("{:016x}", random())
 }

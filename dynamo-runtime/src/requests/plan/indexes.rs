@@ -1,10 +1,10 @@
 //! The index keys that follow an update.
 
 use super::inputs::{changes, given};
-use super::{Cause, Halt, Need, Planned, Planner, Target};
+use super::{Cause, Halt, Need, Op, Planned, Planner, Target};
 use crate::codec::wire::Json;
 use crate::codec::{Binding, Storage};
-use crate::design::IndexKeys;
+use crate::design::{IndexKeys, Slot};
 use crate::expressions::{Action, Expr, Route};
 
 impl Planner<'_, '_> {
@@ -54,15 +54,9 @@ impl Planner<'_, '_> {
     /// What the update itself says comes first, since it may settle the matter with no read.
     fn will_be_in(&mut self, actions: &[Action], position: usize) -> Planned<bool> {
         let (model, index) = (self.model, &self.model.design.indexes[position]);
-        let mut optional: Vec<_> = index.keys.slots().filter(|slot| model.field(slot.field).optional).collect();
-        optional.sort_by_key(|slot| given(actions, slot.field).is_none());
-        let (known, unknown) = optional.split_at(optional.partition_point(|slot| given(actions, slot.field).is_some()));
-        let has_all = |this: &mut Self, slots: &[&crate::design::Slot]| {
-            slots.iter().try_fold(true, |all, slot| {
-                Planned::Ok(all && this.new_text(actions, slot.field, Some(slot))?.is_some())
-            })
-        };
-        if !has_all(self, known)? {
+        let optional = index.keys.slots().filter(|slot| model.field(slot.field).optional);
+        let (known, unknown): (Vec<_>, Vec<_>) = optional.partition(|slot| given(actions, slot.field).is_some());
+        if !self.will_have(actions, &known)? {
             return Ok(false);
         }
         if let Some(fields) = index.rule {
@@ -75,7 +69,17 @@ impl Planner<'_, '_> {
                 return Ok(false);
             }
         }
-        has_all(self, unknown)
+        self.will_have(actions, &unknown)
+    }
+
+    /// Whether each of these parts has a value after the update.
+    fn will_have(&mut self, actions: &[Action], slots: &[&Slot]) -> Planned<bool> {
+        for slot in slots {
+            if self.new_text(actions, slot.field, Some(slot))?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// An item that was written by hand may hold a field in this key alone. It must outlive the key.
@@ -95,7 +99,7 @@ impl Planner<'_, '_> {
             }
             let value = self.new_value(actions, field)?.map(Json::of);
             let head = self.step(Target::Head)?;
-            if !matches!(&head.op, super::Op::Update(planned) if planned.iter().any(|action| action.route == route)) {
+            if !matches!(&head.op, Op::Update(planned) if planned.iter().any(|action| action.route == route)) {
                 head.act(Action::set(route, value));
             }
         }

@@ -1,11 +1,12 @@
 //! What a field will hold after an update: from the update, from the primary key, or from a read.
 
 use super::{Cause, Need, Planned, Planner, Target};
-use crate::Result;
 use crate::codec::wire::{Attributes, Json, Value};
 use crate::codec::{Found, PartTexts, Storage, key_part};
 use crate::design::{Slot, Template};
 use crate::expressions::{Action, Change, Route};
+use crate::keys::append;
+use crate::{Error, Result};
 
 /// The actions on one of the head's fields.
 pub(super) fn on(actions: &[Action], field: usize) -> impl Iterator<Item = &Action> {
@@ -52,7 +53,7 @@ impl<'s> Planner<'_, 's> {
             return Ok(value.map(|value| value.clone().into_value(arena)));
         }
         if let Some(text) = self.primary_part(field, Slot::keeps_whole) {
-            return Ok(Some(model.json_of(field, &text).map_err(|error| model.invalid(&error))?.into_value(arena)));
+            return Ok(Some(model.value_of(field, &text, arena).map_err(|error| model.invalid(&error))?));
         }
         let found = self.existing(Need::Head)?;
         let stored = self.stored_value(found, field)?;
@@ -164,7 +165,7 @@ impl<'s> Planner<'_, 's> {
     pub(super) fn new_expiry(&mut self, actions: &[Action]) -> Planned<Option<String>> {
         let Some(ttl) = self.model.ttl else { return Ok(None) };
         let text = self.new_text(actions, ttl, None)?;
-        Ok(self.model.expiry(&|_, out| text.as_ref().map(|text| out.push_str(text)).is_some())?)
+        Ok(self.model.expiry(&|_, out| append(text.as_ref(), out))?)
     }
 
     fn primary_part(&self, field: usize, suffices: impl Fn(&Slot) -> bool) -> Option<String> {
@@ -175,7 +176,7 @@ impl<'s> Planner<'_, 's> {
 
     /// The error for an action that cannot apply to the stored item. A failed version or condition
     /// comes first, as it would from the service.
-    pub(super) fn refused(&self, error: crate::Error) -> crate::Error {
+    pub(super) fn refused(&self, error: Error) -> Error {
         let Some(found) = self.stored else { return error };
         let mut callers = Planner::new(self.draft, self.now, self.snapshot, self.scratch);
         let _ = callers.add_callers_guards();

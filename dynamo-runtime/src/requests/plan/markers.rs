@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::inputs::changes;
 use super::{Cause, Need, Op, Planned, Planner, Step, Target};
-use crate::codec::wire::{self, Json};
-use crate::design::OWNER;
+use crate::codec::wire::Json;
+use crate::design::{KeyType, OWNER};
 use crate::expressions::{Action, Expr, Route};
 use crate::keys::{Parts, PrimaryKey};
 use crate::requests::{Intent, Mode};
@@ -32,10 +33,10 @@ impl<'d> Planner<'d, '_> {
     /// A value that stays the same is claimed too, which gives a marker to an item that had none.
     pub(super) fn update_markers(&mut self, actions: &[Action]) -> Planned {
         let design = self.model.design;
-        let is_renewed = self.model.ttl.is_some_and(|ttl| super::inputs::changes(actions, ttl));
+        let is_renewed = self.model.ttl.is_some_and(|ttl| changes(actions, ttl));
         for unique in 0..design.uniques.len() {
             let keys = design.marker_keys(unique);
-            if is_renewed || keys.slots().any(|slot| super::inputs::changes(actions, slot.field)) {
+            if is_renewed || keys.slots().any(|slot| changes(actions, slot.field)) {
                 self.existing(Need::Head)?;
                 let (old, parts) = (self.stored_marker(unique)?, self.new_parts(actions, &keys.partition)?);
                 let new = PrimaryKey::render(design, &keys, &|field, out| parts.write(field, out))?;
@@ -64,7 +65,7 @@ impl<'d> Planner<'d, '_> {
             return Ok(false);
         };
         let route = Route::field(self.model, ttl);
-        let stored = route.find(found.head).and_then(|value| value.key_text(crate::design::KeyType::Number));
+        let stored = route.find(found.head).and_then(|value| value.key_text(KeyType::Number));
         self.pin(Target::Head, found.head, route)?;
         Ok(stored.as_deref() != expiry)
     }
@@ -93,9 +94,7 @@ impl<'d> Planner<'d, '_> {
         if let Some(new) = new.filter(|_| !is_kept || is_renewed) {
             let mut item = new.members(schema);
             self.model.write_expiry(&mut item, expiry);
-            wire::write_name(&mut item, OWNER);
-            item.extend(owner.0);
-            item.push(b',');
+            owner.write_as(OWNER, &mut item);
             self.push_marker(new, Op::Put(item.into()), Cause::Taken(unique), is_ours.or(self.is_expired()));
         }
     }

@@ -14,15 +14,17 @@ mod put;
 mod step;
 mod update;
 
+use std::borrow::Cow;
+
 use bumpalo::Bump;
 
 pub(crate) use step::{Cause, Op, Step, Target};
 
-use super::{Draft, Intent, Mode};
-use crate::codec::wire::{Attributes, Json};
+use super::{Draft, Intent, Mode, Returning};
+use crate::codec::wire::{Attributes, Json, Value};
 use crate::codec::{Found, Model, Scratch};
 use crate::error::error;
-use crate::expressions::{Comparator, Expr, Route};
+use crate::expressions::{Action, Comparator, Expr, Route};
 use crate::keys::time::Instant;
 use crate::{Error, Result};
 
@@ -99,13 +101,15 @@ impl Draft {
 
     /// Whether sending it again cannot apply it twice. A version check sees to that by itself.
     pub(crate) fn is_idempotent(&self) -> bool {
-        let repeats = match &self.intent {
-            Intent::Update(actions, _) => {
-                self.model.version.is_some() || !actions.iter().all(crate::expressions::Action::is_idempotent)
-            }
+        if self.version.is_some() {
+            return true;
+        }
+        let builds_on_itself = match &self.intent {
+            Intent::Update(actions, _) => self.model.version.is_some() || !actions.iter().all(Action::is_idempotent),
             _ => false,
         };
-        self.version.is_some() || !repeats && self.returning != Some(super::Returning::Old)
+        // A second attempt would return what the first has written.
+        !builds_on_itself && self.returning != Some(Returning::Old)
     }
 }
 
@@ -118,7 +122,7 @@ impl Plan<'_> {
 
 impl Snapshot {
     pub(crate) fn of(found: Option<Found<'_>>, read: Need) -> Self {
-        let item = |item| Json::of(crate::codec::wire::Value::Map(item));
+        let item = |item| Json::of(Value::Map(item));
         let chunks = found.iter().flat_map(|found| found.chunks).map(|chunk| chunk.map(item)).collect();
         Self { read: Some(read), head: found.map(|found| item(found.head)), chunks, foreign: Vec::new() }
     }
@@ -192,10 +196,8 @@ impl<'d, 's> Planner<'d, 's> {
             position
         } else {
             let key = match target {
-                Target::Chunk(chunk) => {
-                    std::borrow::Cow::Owned(self.model.chunk_key(&self.draft.key.borrowed(), chunk)?)
-                }
-                _ => std::borrow::Cow::Borrowed(&self.draft.key),
+                Target::Chunk(chunk) => Cow::Owned(self.model.chunk_key(&self.draft.key.borrowed(), chunk)?),
+                _ => Cow::Borrowed(&self.draft.key),
             };
             self.steps.push(Step { target, key, op: Op::Check, guards: Vec::new() });
             self.steps.len() - 1
@@ -216,6 +218,13 @@ impl<'d, 's> Planner<'d, 's> {
     fn pin(&mut self, target: Target, item: Attributes<'_>, route: Route) -> Result<()> {
         let value = route.find(item).map(Json::of);
         self.guard(target, Cause::Stale, Expr::is(route, value))
+    }
+
+    /// The version after this one, as canonical text and as serde writes it, unless its type has no more.
+    fn next_version(&self, field: usize, version: &str) -> Option<(String, Json)> {
+        let next = version.parse::<i128>().ok()?.checked_add(1)?.to_string();
+        let json = self.model.json_of(field, &next).ok()?;
+        Some((next, json))
     }
 
     fn exists(&self) -> Expr {

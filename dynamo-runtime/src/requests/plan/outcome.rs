@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use bumpalo::Bump;
+
 use super::{Cause, Need, Op, Plan, Planned, Planner, Snapshot, Step, Target};
 use crate::Result;
 use crate::codec::Scratch;
@@ -92,11 +94,12 @@ impl Planner<'_, '_> {
 
         let last = create(image);
         let mut steps: Vec<_> = last.plan(self.now, &nothing)?.steps.into_iter().map(Step::into_owned).collect();
-        steps
-            .iter_mut()
-            .flat_map(|step| &mut step.guards)
-            .filter(|(cause, _)| *cause == Cause::Exists)
-            .for_each(|guard| guard.0 = Cause::Stale);
+        // An entity that another writer has just created is one to update.
+        for (cause, _) in steps.iter_mut().flat_map(|step| &mut step.guards) {
+            if *cause == Cause::Exists {
+                *cause = Cause::Stale;
+            }
+        }
         let outcome = match draft.returning {
             Some(Returning::New) => Some(after(draft, &steps, &nothing)?),
             Some(Returning::Old) => Some(before),
@@ -108,7 +111,8 @@ impl Planner<'_, '_> {
 
 /// The stored entity after these steps.
 fn after(draft: &Draft, steps: &[Step<'_>], before: &Snapshot) -> Result<Snapshot> {
-    let (mut after, arena) = (Snapshot { read: Some(Need::Whole), ..before.clone() }, bumpalo::Bump::new());
+    let arena = Bump::new();
+    let mut after = Snapshot { read: Some(Need::Whole), ..before.clone() };
     after.chunks.resize(draft.model.design.chunks.len(), None);
     for step in steps {
         let item = match step.target {

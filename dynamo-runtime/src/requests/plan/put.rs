@@ -2,7 +2,7 @@
 
 use super::{Cause, Need, Op, Planned, Planner, Target};
 use crate::Result;
-use crate::codec::wire::{self, Json};
+use crate::codec::wire::Json;
 use crate::codec::{Image, PartTexts, Storage};
 use crate::design::{Shape, Slot};
 use crate::error::error;
@@ -26,9 +26,7 @@ impl<'d> Planner<'d, '_> {
         head.extend_from_slice(&image.head);
         for (field, text) in self.managed_values(mode, &parts)? {
             if model.storage[field] == Storage::Serde {
-                wire::write_name(&mut head, model.field(field).attribute);
-                head.extend(self.stored_form(field, &text)?.0);
-                head.push(b',');
+                self.stored_form(field, &text)?.write_as(model.field(field).attribute, &mut head);
             }
             parts.0[field] = Some(text);
         }
@@ -37,9 +35,7 @@ impl<'d> Planner<'d, '_> {
         let expiry = model.expiry(&parts)?;
         for (chunk, members) in rest.chunks.iter().enumerate() {
             if let Some(stamp) = self.put_chunk(chunk, members.as_deref(), expiry.as_deref())? {
-                wire::write_name(&mut head, self.stamp_route(chunk).top().unwrap_or_default());
-                head.extend(stamp.0);
-                head.push(b',');
+                stamp.write_as(&model.stamps[chunk], &mut head);
             }
         }
         self.step(Target::Head)?.op = Op::Put(head.into());
@@ -51,15 +47,15 @@ impl<'d> Planner<'d, '_> {
         let mut values = Vec::new();
         if let Some(field) = self.model.version {
             let current = self.draft.version.as_deref().or(given.0[field].as_deref());
-            let next =
-                current.and_then(|version| version.parse::<i128>().ok()?.checked_add(1)).map(|next| next.to_string());
-            let next = next.filter(|next| self.model.json_of(field, next).is_ok());
-            values.push((
-                field,
-                next.ok_or_else(|| {
-                    error!(OutOfRange, "the version of {} is the last that its type has", self.draft.subject())
-                })?,
-            ));
+            let Some((next, _)) = current.and_then(|version| self.next_version(field, version)) else {
+                return Err(error!(
+                    OutOfRange,
+                    "the version of {} is the last that its type has",
+                    self.draft.subject()
+                )
+                .into());
+            };
+            values.push((field, next));
         }
         if let Some(field) = self.model.updated_at {
             values.push((field, self.now_as(field)?));
@@ -68,15 +64,13 @@ impl<'d> Planner<'d, '_> {
             let earlier = match (mode, &given.0[field]) {
                 (Mode::Create, _) => None,
                 // An entity that is replaced was read first, nearly always, and so has the stored time.
-                (Mode::Replace, Some(given))
-                    if !self.has_read(Need::Head) && self.stored_form(field, given).is_ok() =>
-                {
-                    self.guard_head(
-                        Cause::Stale,
-                        Expr::is(Route::field(self.model, field), Some(self.stored_form(field, given)?)),
-                    );
-                    Some(given.clone())
-                }
+                (Mode::Replace, Some(given)) if !self.has_read(Need::Head) => match self.stored_form(field, given) {
+                    Ok(stored) => {
+                        self.guard_head(Cause::Stale, Expr::is(Route::field(self.model, field), Some(stored)));
+                        Some(given.clone())
+                    }
+                    Err(_) => self.stored_creation(field)?,
+                },
                 _ => self.stored_creation(field)?,
             };
             values.push((field, earlier.map_or_else(|| self.now_as(field), Ok)?));

@@ -153,9 +153,7 @@ impl Step<'_> {
             | Change::Prepend(value)
             | Change::AddMembers(value) = &action.change
             {
-                crate::codec::wire::write_name(&mut members, action.route.top().unwrap_or_default());
-                members.extend_from_slice(&value.0);
-                members.push(b',');
+                value.write_as(action.route.top().unwrap_or_default(), &mut members);
             }
         }
         members.into()

@@ -4,7 +4,7 @@ use super::inputs::{changes, on};
 use super::{Cause, Need, Planned, Planner, Target};
 use crate::codec::Storage;
 use crate::codec::wire::Json;
-use crate::design::{KeyType, Shape};
+use crate::design::{Form, KeyType, Shape};
 use crate::expressions::{Action, Change, Expr, Integers, Route};
 
 impl Planner<'_, '_> {
@@ -45,12 +45,10 @@ impl Planner<'_, '_> {
             return Ok(actions);
         }
         if let Some(field) = model.version {
-            let known = self.draft.version.as_deref().and_then(|version| {
-                model.json_of(field, &version.parse::<i128>().ok()?.checked_add(1)?.to_string()).ok()
-            });
+            let known = self.draft.version.as_deref().and_then(|version| self.next_version(field, version));
             let range = model.conversion(field).map_err(|error| model.invalid(&error))?.range();
-            let change =
-                known.map_or(Change::AddInteger(1, Integers { range, has_zero: true }), |next| Change::Set(Some(next)));
+            let change = known
+                .map_or(Change::AddInteger(1, Integers { range, has_zero: true }), |(_, next)| Change::Set(Some(next)));
             actions.push(Action { route: Route::field(model, field), change });
         }
         if let Some(field) = model.updated_at {
@@ -64,16 +62,12 @@ impl Planner<'_, '_> {
     fn update_field(&mut self, actions: &[Action], field: usize) -> Planned {
         let (model, route) = (self.model, Route::field(self.model, field));
         let storage = model.storage[field];
+        let is_plain = model.field(field).form == Form::Plain;
         let is_as_serde_writes = match storage {
-            Storage::Own(binding) => {
-                model.bindings[binding].attribute.kind == KeyType::Number
-                    && model.field(field).form == crate::design::Form::Plain
-            }
-            Storage::Epoch => {
-                matches!(model.field(field).shape, Shape::Integer { .. })
-                    && model.field(field).form == crate::design::Form::Plain
-            }
-            _ => storage == Storage::Serde,
+            Storage::Serde => true,
+            Storage::Own(binding) => is_plain && model.bindings[binding].attribute.kind == KeyType::Number,
+            Storage::Epoch => is_plain && matches!(model.field(field).shape, Shape::Integer { .. }),
+            Storage::Keys | Storage::Chunk(_) => false,
         };
         // Where the stored value is in a key alone, DynamoDB has nothing to build on.
         let is_elsewhere = self.stored.is_some_and(|found| {

@@ -17,8 +17,10 @@ pub(super) fn template(export: &Export) -> Result<Value> {
             "ProvisionedThroughput": throughput.as_ref().filter(|_| index.scope == Scope::Global),
         }))
     };
-    let definitions =
-        export.key_attributes().map(|key| json!({ "AttributeName": key.name, "AttributeType": key.kind.letter() }));
+    let definitions = export
+        .table
+        .distinct_key_attributes()
+        .map(|key| json!({ "AttributeName": key.name, "AttributeType": key.kind.letter() }));
     let mut properties = compact(json!({
         "TableName": export.name,
         "BillingMode": export.billing_mode(),

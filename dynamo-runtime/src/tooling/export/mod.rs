@@ -6,7 +6,7 @@ mod workbench;
 
 use serde_json::{Value, json};
 
-use crate::design::{EntityDesign, IndexDesign, KeyAttribute, Projected, Scope, TableDesign};
+use crate::design::{EntityDesign, IndexDesign, Scope, TableDesign};
 use crate::error::error;
 use crate::execution::schema::ttl_attribute;
 use crate::{DynamoTable, Item, Result};
@@ -115,12 +115,6 @@ impl Export {
         ttl_attribute(self.entities)
     }
 
-    /// Each once, the primary ones first.
-    fn key_attributes(&self) -> impl Iterator<Item = KeyAttribute> {
-        let mut seen = std::collections::BTreeSet::new();
-        self.table.key_attributes().filter(move |key| seen.insert(key.name))
-    }
-
     fn indexes(&self, scope: Scope) -> impl Iterator<Item = &'static IndexDesign> {
         self.table.indexes.iter().filter(move |index| index.scope == scope)
     }
@@ -143,18 +137,8 @@ impl StreamView {
     }
 }
 
-/// DynamoDB's name for the kind of projection, and the attributes that it lists.
-fn projection(index: &IndexDesign) -> (&'static str, Option<&'static [&'static str]>) {
-    match index.projected {
-        Projected::All => ("ALL", None),
-        Projected::Keys => ("KEYS_ONLY", None),
-        Projected::Include(names) => ("INCLUDE", Some(names)),
-    }
-}
-
 fn projection_json(index: &IndexDesign) -> Value {
-    let (kind, names) = projection(index);
-    compact(json!({ "ProjectionType": kind, "NonKeyAttributes": names }))
+    compact(json!({ "ProjectionType": index.projected.kind(), "NonKeyAttributes": index.projected.listed() }))
 }
 
 /// An object without its members that are null or an empty list, which these formats leave out.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::{Capacity, Export, projection};
+use super::{Capacity, Export};
 use crate::design::{IndexDesign, Scope};
 
 /// An argument's name, and its expression unless it is left out.
@@ -21,7 +21,7 @@ pub(super) fn resource(export: &Export) -> String {
         ("stream_enabled", export.stream.map(|_| "true".into())),
         text("stream_view_type", export.stream.map(super::StreamView::name)),
     ])];
-    body.extend(export.key_attributes().map(|key| {
+    body.extend(export.table.distinct_key_attributes().map(|key| {
         block("attribute", &arguments(&[text("name", Some(key.name)), text("type", Some(key.kind.letter()))]))
     }));
     body.extend(export.table.indexes.iter().map(|index| secondary_index(export, index)));
@@ -34,14 +34,14 @@ pub(super) fn resource(export: &Export) -> String {
 
 fn secondary_index(export: &Export, index: &IndexDesign) -> String {
     let is_global = index.scope == Scope::Global;
-    let ([read, write], (kind, names)) = (capacity(export.capacity.filter(|_| is_global)), projection(index));
+    let [read, write] = capacity(export.capacity.filter(|_| is_global));
     let list = |names: &[&str]| format!("[{}]", names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", "));
     let body = arguments(&[
         text("name", Some(index.name)),
         text("hash_key", is_global.then_some(index.keys.partition.name)),
         text("range_key", index.keys.sort.map(|key| key.name)),
-        text("projection_type", Some(kind)),
-        ("non_key_attributes", names.map(list)),
+        text("projection_type", Some(index.projected.kind())),
+        ("non_key_attributes", index.projected.listed().map(list)),
         read,
         write,
     ]);

@@ -59,7 +59,7 @@ fn columns(export: &Export, items: &[Attributes<'_>]) -> Json {
     let types: BTreeMap<_, _> = (fields.filter_map(|field| Some((field.attribute, evident_type(field)?))))
         .chain(entities().flat_map(|entity| entity.constants).map(|(name, _)| (*name, "S")))
         .chain(sampled.map(|(name, value)| (*name, value.tag())))
-        .chain(export.key_attributes().map(|key| (key.name, key.kind.letter())))
+        .chain(export.table.distinct_key_attributes().map(|key| (key.name, key.kind.letter())))
         .collect();
     types.into_iter().filter(|(name, _)| !export.table.primary.has(name)).map(column).collect()
 }

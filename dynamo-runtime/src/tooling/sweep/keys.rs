@@ -41,10 +41,10 @@ impl<'a> IndexCheck<'a> {
         let written = Json::map(&members);
         let written = written.attributes(&found.scratch.arena);
 
-        let mut attributes: Vec<_> = model.design.table.key_attributes().collect();
+        let mut attributes: Vec<_> = model.design.table.distinct_key_attributes().collect();
         attributes.retain(|attribute| !suspect.schema.has(attribute.name));
         attributes.sort_by_key(|attribute| attribute.name);
-        attributes.dedup();
+
         let drifts = attributes.into_iter().filter_map(|attribute| Drift::of(found, attribute, written)).collect();
         Ok(Self { found, parts, drifts })
     }
