@@ -141,7 +141,7 @@ impl<'a> Found<'a> {
     /// The key of the marker for one of the stored entity's unique values, if it has that value.
     pub(crate) fn marker_key(self, unique: usize) -> Option<keys::PrimaryKey> {
         let text = |field| self.model.text_of(field, self.value(field).ok()?).ok()?;
-        let parts = |field, out: &mut String| text(field).map(|text| out.push_str(&text)).is_some();
+        let parts = |field, out: &mut String| keys::append(text(field), out);
         keys::PrimaryKey::render(self.model.design, &self.model.design.marker_keys(unique), &parts).ok()?
     }
 
@@ -160,7 +160,7 @@ impl<'a> Found<'a> {
         Ok(Some(if self.model.conversion(field)?.is_verbatim() {
             Value::Text(text)
         } else {
-            self.model.json_of(field, text)?.into_value(&self.scratch.arena)
+            self.model.value_of(field, text, &self.scratch.arena)?
         }))
     }
 

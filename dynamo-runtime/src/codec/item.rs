@@ -5,14 +5,21 @@ use serde::Serialize;
 
 use super::attributes::Sink;
 use super::image::{write_chunk, write_head};
-use super::wire::{Attributes, CodecError, Json};
+use super::wire::{Attributes, CodecError, Json, Writer};
 use super::{Claim, Entity, Found, Image, Model, Scratch, Storage};
 use crate::error::error;
 use crate::{Error, Item, Result};
 
 impl Sink for Item {
     fn put<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), CodecError> {
-        let value = serde_dynamo::to_attribute_value(value).map_err(|error| CodecError::new(error).in_field(name))?;
+        // serde_dynamo refuses 128-bit integers, which the wire takes.
+        let value = serde_dynamo::to_attribute_value(value).or_else(|error| {
+            let mut json = Json(Vec::new());
+            let written = value.serialize(Writer::new(&mut json.0)).ok();
+            written
+                .and_then(|()| json.value(&Bump::new()).to_sdk())
+                .ok_or_else(|| CodecError::new(error).in_field(name))
+        })?;
         self.insert(name.to_owned(), value);
         Ok(())
     }

@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use bumpalo::Bump;
+
 use super::field::Conversion;
 use super::wire::{CodecError, Json, Value, same_name};
 use super::{Codec, Entity, Inputs, PartCodec, TableModel};
 use crate::design::{
     Access, EntityDesign, Fallback, Field, Form, KeyAttribute, KeyType, Keys, Role, STAMP, Shape, Side, Slot, Template,
+    limits,
 };
 use crate::error::error;
 use crate::keys::{self, KeyRef, NO_HINTS, Parts, PrimaryKey};
@@ -191,6 +194,14 @@ impl Model {
         self.conversion(field)?.json(self.field(field), text)
     }
 
+    /// The same for a part of a key, to be read and not stored: a text key holds a longer integer than an attribute can.
+    pub(crate) fn value_of<'a>(&self, field: usize, text: &str, arena: &'a Bump) -> Result<Value<'a>, CodecError> {
+        match (self.json_of(field, text), self.field(field).shape) {
+            (Err(_), Shape::Integer { .. }) if text.len() > limits::DIGITS => Ok(Value::Number(arena.alloc_str(text))),
+            (json, _) => Ok(json?.into_value(arena)),
+        }
+    }
+
     pub(crate) fn conversion(&self, field: usize) -> Result<&dyn Conversion, CodecError> {
         self.conversions[field].as_deref().ok_or_else(|| CodecError::new("the field is in no key"))
     }
@@ -238,7 +249,7 @@ impl Model {
 
     /// The key that other templates give the parts of this one, in the same partition.
     pub(crate) fn rekey(&self, from: &Keys, key: &KeyRef<'_>, to: &Keys) -> Result<PrimaryKey> {
-        let parts = |field, out: &mut String| key_part(from, key, field).map(|(_, text)| out.push_str(&text)).is_some();
+        let parts = |field, out: &mut String| keys::append(key_part(from, key, field).map(|(_, text)| text), out);
         let sort = to.sort.as_ref().zip(self.design.table.primary.sort);
         let sort =
             sort.map(|(template, attribute)| keys::render(self.design, template, attribute.kind, Side::Sort, &parts));

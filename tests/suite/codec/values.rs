@@ -167,9 +167,48 @@ async fn the_widest_numbers_come_back_exactly() -> Result<()> {
         let numbers = Numbers { unsigned: u64::MAX, wide, float, narrow: f32::MAX, ..Numbers::default() };
         numbers.upsert().send(&table).await?;
         assert_eq!(get_raw(&table, "N", "N").await.unwrap()["unsigned"], n(u64::MAX));
+        assert_eq!(Numbers::from_item(numbers.to_item()?)?, numbers);
         assert_eq!(Numbers::get().send(&table).await?, Some(numbers));
     }
     Ok(())
+}
+
+#[tokio::test]
+async fn a_text_key_holds_an_integer_that_is_too_long_for_an_attribute() -> Result<()> {
+    #[derive(Debug, PartialEq, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "<unsigned>", sk = "<signed:039>")]
+    #[dynamo(index(odd, pk = "ODD", when = |unsigned, count| *unsigned % 2 == 1 && *count > 0))]
+    struct Wide {
+        #[dynamo(key_only)]
+        unsigned: u128,
+        #[dynamo(key_only)]
+        signed: i128,
+        count: u8,
+    }
+    let (table, wide) =
+        (testing::table::<Wide>().await?, |count| Wide { unsigned: u128::MAX, signed: i128::MIN, count });
+    wide(0).create().send(&table).await?;
+    assert_eq!(Wide::get(u128::MAX, i128::MIN).send(&table).await?, Some(wide(0)));
+    Wide::update(u128::MAX, i128::MIN).set(|wide| wide.count, 1).send(&table).await?;
+    assert_eq!(Wide::odd().all(&table).await?, [wide(1)]);
+    Ok(())
+}
+
+#[test]
+fn a_value_is_not_read_into_a_type_that_would_drop_part_of_it() {
+    #[derive(Debug, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "N")]
+    struct Narrow {
+        pair: Option<(u8, u8)>,
+        state: Option<State>,
+    }
+    #[derive(Debug, Serialize, Deserialize)]
+    enum State {
+        Closed,
+    }
+    let read = |name, value| Narrow::from_item(item([("pk", s("N")), (name, value)]));
+    refused(read("pair", AttributeValue::L(vec![n(1), n(2), n(3)])), ErrorKind::Decode, &["`pair`", "2 elements"]);
+    refused(read("state", AttributeValue::M(item([("Closed", s("why"))]))), ErrorKind::Decode, &["`state.Closed`"]);
 }
 
 #[test]

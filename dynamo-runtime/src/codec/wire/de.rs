@@ -1,7 +1,8 @@
 //! From a [`Value`] to any `Deserialize` type.
 //!
-//! It reads all that serde_dynamo reads, and to the same result, except that it never rounds a number.
-//! It also reads binary as a sequence, and a list as bytes.
+//! It reads all that serde_dynamo reads, and to the same result, except that it never rounds a number, nor
+//! drops the end of a list or the content of a unit variant. It also reads binary as a sequence, a list as
+//! bytes, and `1E+3` as an integer.
 
 use std::str::FromStr;
 

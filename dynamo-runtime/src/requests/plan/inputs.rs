@@ -48,7 +48,8 @@ impl<'s> Planner<'_, 's> {
 
     /// The field as serde would write it after the update.
     pub(super) fn new_value(&mut self, actions: &[Action], field: usize) -> Planned<Option<Value<'s>>> {
-        let (model, arena) = (self.model, self.arena());
+        let model = self.model;
+        let arena = self.arena();
         if let Some(value) = given(actions, field) {
             return Ok(value.map(|value| value.clone().into_value(arena)));
         }
@@ -93,7 +94,8 @@ impl<'s> Planner<'_, 's> {
 
     /// The value that an action leaves at its route, in a form that DynamoDB takes and that decodes.
     pub(super) fn result(&self, action: &Action, item: Attributes<'_>) -> Planned<Option<Json>> {
-        let (route, is_top) = (&action.route, action.route.steps.len() == 1);
+        let route = &action.route;
+        let is_top = action.route.steps.len() == 1;
         let value = match self.copied_field(action) {
             Some((found, field)) => found.value(field).map_err(|error| found.undecodable(&error))?,
             None => self
