@@ -146,8 +146,10 @@ impl Action {
                 Some(Json::integer(sum).into_value(arena))
             }
             Change::AddFloat(amount, is_single) => {
-                let (stored, mut json) = (number()?, Vec::new());
-                let (writer, not_a_number) = (Writer::new(&mut json), |_| wrong_type("a number"));
+                let stored = number()?;
+                let mut json = Vec::new();
+                let writer = Writer::new(&mut json);
+                let not_a_number = |_| wrong_type("a number");
                 #[allow(clippy::cast_possible_truncation, reason = "the amount was an `f32`")]
                 let written = if *is_single {
                     (stored.parse::<f32>().map_err(not_a_number)? + *amount as f32).serialize(writer)

@@ -32,7 +32,8 @@ pub(super) enum Side {
 impl Subject {
     pub(super) fn route(&self) -> Result<Route> {
         if self.0.route.steps.is_empty() {
-            let (field, name) = (self.0.last.map_or("", |field| field.name), self.0.model.design.name);
+            let field = self.0.last.map_or("", |field| field.name);
+            let name = self.0.model.design.name;
             return Err(error!(
                 InvalidRequest,
                 "`{field}` of {name} is several attributes: test its fields one by one"
@@ -87,7 +88,8 @@ impl Subject {
                 "`{}` and `{}` may be stored in different forms", self.0.route, other.route
             ));
         }
-        let (route, other) = (self.route()?, Self(other));
+        let route = self.route()?;
+        let other = Self(other);
         // DynamoDB refuses to compare a path with itself.
         let by_value = match (route == other.0.route, comparator.holds(Ordering::Equal)) {
             (true, true) => Expr::Exists(route),
@@ -103,7 +105,8 @@ impl Subject {
     }
 
     pub(super) fn one_of(&self, others: Vec<Side>) -> Result<Expr> {
-        let (mut values, mut any) = (Vec::new(), Expr::FALSE);
+        let mut values = Vec::new();
+        let mut any = Expr::FALSE;
         for other in others {
             match other {
                 Side::Exact(value) if !self.is_listed_set(&value) => values.push(value),
@@ -116,7 +119,8 @@ impl Subject {
     }
 
     pub(super) fn order(&self, comparator: Comparator, other: Side, shape: Shape) -> Result<Expr> {
-        let (route, name) = (self.route()?, self.0.model.design.name);
+        let route = self.route()?;
+        let name = self.0.model.design.name;
         let tag = if let Side::Exact(value) | Side::JustAfter(value) = &other { Some(value.tag()) } else { None };
         if !matches!(other, Side::Absent) && !self.keeps_order(shape, tag) {
             return Err(error!(

@@ -70,7 +70,8 @@ pub(super) fn try_encode(slot: &Slot, text: &str) -> Result<String, Overflow> {
 #[inline]
 fn encode_end(key: &mut String, start: usize, slot: &Slot) -> Result<(), Overflow> {
     const ZEROS: &str = "000000000000000000000000000000000000000";
-    let (text, overflow) = (&key[start..], Overflow::of(&key[start..]));
+    let text = &key[start..];
+    let overflow = Overflow::of(&key[start..]);
     match slot.encoding {
         Encoding::Text { lower, separator } => {
             if let Cow::Owned(lowered) = lowered(text, lower) {
@@ -147,6 +148,8 @@ pub(super) fn check(design: &EntityDesign, template: &Template, kind: KeyType, s
     };
     let unbounded = template.slots.iter().filter(|slot| kind != KeyType::Text || slot.shape == Shape::Text);
     let fields: Vec<_> = unbounded.map(|slot| format!("`{}`", design.fields[slot.field].name)).collect();
-    let (side, source, fields) = (side.name(), template.source, fields.join(" and "));
+    let side = side.name();
+    let source = template.source;
+    let fields = fields.join(" and ");
     Err(error!(InvalidKey, "the {side} \"{source}\" of {} {problem}: check {fields}", design.name))
 }

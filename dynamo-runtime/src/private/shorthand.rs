@@ -12,8 +12,17 @@ use crate::{Arg, Path};
 
 /// A field that no attribute of serde's or the crate's changes.
 pub const fn field(name: &'static str, type_name: &'static str, form: Form, optional: bool) -> Field {
-    let (shape, role, fallback) = (Shape::Unfit, Role::Stored, Fallback::None);
-    Field { name, attribute: name, aliases: &[], type_name, optional, form, shape, role, fallback }
+    Field {
+        name,
+        attribute: name,
+        aliases: &[],
+        type_name,
+        optional,
+        form,
+        shape: Shape::Unfit,
+        role: Role::Stored,
+        fallback: Fallback::None,
+    }
 }
 
 /// The same, for one that has a canonical text.
@@ -33,21 +42,21 @@ pub const fn index_number<E: Entity>(name: &str) -> usize {
 
 /// An entity's use of an index, before its keys and its `when`.
 pub const fn index(entity: &EntityDesign, accessor: &'static str, on: &'static str) -> IndexKeys {
-    let (index, keys) = (entity.table.index(on), Keys::UNFIT);
-    IndexKeys { accessor, on, index, keys, inherits_partition: false, rule: None, rule_source: "" }
+    let index = entity.table.index(on);
+    IndexKeys { accessor, on, index, keys: Keys::UNFIT, inherits_partition: false, rule: None, rule_source: "" }
 }
 
 /// An entity before its keys, and whatever else it declares.
 pub const fn entity<E: Entity>(name: &'static str, doc: &'static str, fields: &'static [Field]) -> EntityDesign {
-    let (table, position, primary) = (E::Table::TABLE, <E::Table as Lists<E>>::POSITION, Keys::UNFIT);
+    let table = E::Table::TABLE;
     EntityDesign {
         name,
         doc,
         table,
         key_endings: table.key_endings(),
-        position,
+        position: <E::Table as Lists<E>>::POSITION,
         fields,
-        primary,
+        primary: Keys::UNFIT,
         indexes: &[],
         chunks: &[],
         uniques: &[],

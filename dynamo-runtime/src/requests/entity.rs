@@ -82,7 +82,8 @@ pub trait DynamoTable: TableModel + Readable {
 
     #[doc(hidden)]
     fn from_any_item(item: Item) -> Result<Self> {
-        let (name, arena) = (Self::TABLE.name, bumpalo::Bump::new());
+        let name = Self::TABLE.name;
+        let arena = bumpalo::Bump::new();
         let key = Attributes::from_sdk(&item, &arena).key(Self::TABLE.primary).map(|key| key.to_key());
         let key = key.ok_or_else(|| error!(Decode, "the item lacks the primary key of {name}"))?;
         let mut models = Self::MODELS.iter().map(|model| model());

@@ -31,7 +31,8 @@ pub(super) fn listing(listing: &Listing) -> Result<String> {
 }
 
 pub(super) fn lookup(lookup: &Lookup) -> Result<String> {
-    let (design, chunks) = (lookup.view.model.design, lookup.chunk_keys()?);
+    let design = lookup.view.model.design;
+    let chunks = lookup.chunk_keys()?;
     let schema = design.table.primary;
     let mut get = Parameters { consistent: lookup.consistent, ..blank(Verb::Get) };
     if let Some((first, last)) = lookup.span(&chunks) {
@@ -114,7 +115,8 @@ fn describe(name: &str, parameters: &Parameters<'_>, schemas: &[KeySchema]) -> S
 
 /// A line for each key that the members hold.
 fn keys(members: &[u8], schemas: &[KeySchema]) -> String {
-    let (json, arena) = (Json::map(members), bumpalo::Bump::new());
+    let json = Json::map(members);
+    let arena = bumpalo::Bump::new();
     let item = json.attributes(&arena);
     let shown = schemas.iter().enumerate().filter_map(|(position, schema)| {
         let attributes = schema

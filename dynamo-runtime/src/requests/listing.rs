@@ -144,7 +144,10 @@ impl Listing {
 
     /// Keeps most other entities' items off the wire in a scan of one.
     fn prefix_filter(&self) -> Expr {
-        let ([view], false) = (&self.views[..], self.keeps_other) else { return Expr::TRUE };
+        let [view] = &self.views[..] else { return Expr::TRUE };
+        if self.keeps_other {
+            return Expr::TRUE;
+        }
         let sides = Side::BOTH.into_iter().filter(|side| *side == Side::Partition || view.chunks().next().is_none());
         let keys = sides.filter_map(|side| view.model.design.primary.side(side).zip(self.table.primary.side(side)));
         let prefixed = keys.filter(|(template, key)| key.kind == KeyType::Text && !template.prefix.is_empty());

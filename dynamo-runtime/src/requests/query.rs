@@ -32,7 +32,8 @@ impl Listing {
 
     fn of_partition(view: View, access: Access, arguments: Arguments<'_>) -> Self {
         let design = view.model.design;
-        let (templates, schema) = (design.keys(access), design.schema(access));
+        let templates = design.keys(access);
+        let schema = design.schema(access);
         let partition =
             keys::render(design, &templates.partition, schema.partition.kind, Side::Partition, &parts(arguments))
                 .and_then(|partition| partition.ok_or_else(|| no_value(view.model)));

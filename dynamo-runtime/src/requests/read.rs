@@ -158,7 +158,8 @@ pub trait ReadRequest: Sized {
 
     /// Fetches only the attributes and chunks that `P` names.
     fn select<P: DynamoProjection<Of = Self::Entity>>(self) -> Selected<P, Self> {
-        let (mut listing, view) = (self.into_listing(), View::of::<P>());
+        let mut listing = self.into_listing();
+        let view = View::of::<P>();
         let access = listing.as_query().and_then(|query| view.model.design.access(query.index));
         listing.check(access.map_or(Ok(()), |access| view.check(access)));
         listing.views = vec![view];

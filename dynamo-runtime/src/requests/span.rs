@@ -10,7 +10,8 @@ use crate::keys::{self, NO_HINTS, PrimaryKey};
 impl Lookup {
     /// The sort keys between which the head and these chunks lie, if no other item of the design can.
     pub(crate) fn span<'a>(&'a self, chunks: &'a [(usize, PrimaryKey)]) -> Option<(&'a str, &'a str)> {
-        let (model, head) = (self.view.model, self.key.sort.as_str());
+        let model = self.view.model;
+        let head = self.key.sort.as_str();
         let sorts = || chunks.iter().map(|(_, key)| key.sort.as_str());
         let (first, last) = (sorts().min()?.min(head), sorts().max()?.max(head));
         let may_intrude = |keys: Keys| {

@@ -139,7 +139,8 @@ impl View {
         if !matches!(self.wanted, Wanted::Fields(_)) {
             return None;
         }
-        let (model, design) = (self.model, self.model.design);
+        let model = self.model;
+        let design = self.model.design;
         // A part's attribute tells where it ends in its key, or has the fraction that the key lacks.
         let slots = model.bindings.iter().flat_map(|binding| binding.template.slots);
         let telling = slots.filter(|slot| !slot.keeps_whole() && slot.format != Format::Lower).map(|slot| slot.field);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Change;
 use crate::codec::wire::Attributes;
-use crate::codec::{Found, Model, Scratch, key_part};
+use crate::codec::{Entity, Found, Model, Scratch, key_part};
 use crate::design::Role;
 use crate::keys::PrimaryKey;
 use crate::{DynamoEntity, DynamoProjection, Get, Item, Result};
@@ -35,7 +35,8 @@ impl Subject {
 
     /// A consistent read of the whole entity as it is now, if it is an `E`.
     pub fn get<E: DynamoEntity>(&self) -> Option<Get<E>> {
-        let (keys, head) = (&self.model.design.primary, self.head.borrowed());
+        let keys = &self.model.design.primary;
+        let head = self.head.borrowed();
         let argument = |field| (field, key_part(keys, &head, field).map(|(_, text)| text.into_owned()));
         let arguments: Vec<_> = keys.slots().map(|slot| argument(slot.field)).collect();
         std::ptr::eq(self.model, E::model()).then(|| Get::by_key(&arguments).consistent())
@@ -88,11 +89,12 @@ impl Part {
                 _ => chunk.is_none() || model.design.primary.keeps_whole(field),
             })
         };
-        let is_of_entity = std::ptr::eq(model, <P::Of as crate::codec::Entity>::model());
+        let is_of_entity = std::ptr::eq(model, P::Of::model());
         if !is_of_entity || !P::FIELDS.is_some_and(|names| names.iter().all(holds)) {
             return Ok(None);
         }
-        let (key, scratch) = (self.subject.key(), Scratch::default());
+        let key = self.subject.key();
+        let scratch = Scratch::default();
         let decode = |item| {
             let item = Attributes::from_sdk(item, &scratch.arena);
             let head = if chunk.is_some() { Attributes::from_sdk(&key, &scratch.arena) } else { item };

@@ -74,7 +74,8 @@ impl<T: DynamoTable> Drop for TestTable<T> {
         if self.server.is_embedded() {
             return;
         }
-        let (server, name) = (&self.server, self.table.name());
+        let server = &self.server;
+        let name = self.table.name();
         // The test's runtime may be ending, and cannot be driven from here, so the request gets a thread of its own.
         let deleted = thread::scope(|scope| {
             let deleting = thread::Builder::new().spawn_scoped(scope, || delete(server, name))?;

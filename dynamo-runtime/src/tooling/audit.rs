@@ -165,7 +165,8 @@ impl<'a> Case<'a> {
         related: &[Option<Attributes<'_>>],
         is_live: &dyn Fn(&Attributes<'_>) -> bool,
     ) -> Vec<Finding> {
-        let (expected, scratch) = (markers(model, self.item), Scratch::default());
+        let expected = markers(model, self.item);
+        let scratch = Scratch::default();
         let (chunks, stored) = related.split_at(related.len().saturating_sub(expected.len()));
         let found = Found { model, head: self.item, chunks, scratch: &scratch };
         if let Err(error) = (run.ground.decodes)(found) {

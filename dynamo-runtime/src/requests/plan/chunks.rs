@@ -25,12 +25,14 @@ impl Planner<'_, '_> {
         members: Option<&[u8]>,
         expiry: Option<&str>,
     ) -> Result<Option<Json>> {
-        let (model, step) = (self.model, self.step(Target::Chunk(chunk))?);
+        let model = self.model;
+        let step = self.step(Target::Chunk(chunk))?;
         let Some(members) = members else {
             step.op = Op::Delete;
             return Ok(None);
         };
-        let (mut item, stamp) = (Vec::with_capacity(members.len() + 192), new_stamp());
+        let mut item = Vec::with_capacity(members.len() + 192);
+        let stamp = new_stamp();
         item.extend_from_slice(members);
         model.write_shared(&mut item, &step.key, expiry);
         wire::write_keys(&mut item, [(KeyAttribute { name: STAMP, kind: KeyType::Text }, stamp.as_str())]);
@@ -41,7 +43,8 @@ impl Planner<'_, '_> {
     /// Plans an update's actions on one chunk. `all` are those on the whole entity.
     pub(super) fn update_chunk(&mut self, chunk: usize, all: &[Action]) -> Planned {
         let actions: Vec<_> = all.iter().filter(|action| action.route.chunk == Some(chunk)).cloned().collect();
-        let (described, target) = (&self.model.design.chunks[chunk], Target::Chunk(chunk));
+        let described = &self.model.design.chunks[chunk];
+        let target = Target::Chunk(chunk);
         let field = self.model.field(described.field);
         let is_value = described.document.is_none();
         let whole = match actions.as_slice() {
@@ -69,7 +72,8 @@ impl Planner<'_, '_> {
             _ => return Err(Cause::NoPlace(field.name.into()).error(self.draft).into()),
         };
         let expiry = if whole.is_some() { self.new_expiry(all)? } else { None };
-        let (stamp, route) = (self.put_chunk(chunk, whole.as_deref(), expiry.as_deref())?, self.stamp_route(chunk));
+        let stamp = self.put_chunk(chunk, whole.as_deref(), expiry.as_deref())?;
+        let route = self.stamp_route(chunk);
         self.step(Target::Head)?.act(Action::set(route, stamp));
         Ok(())
     }
@@ -100,7 +104,8 @@ impl Planner<'_, '_> {
         }
         for position in 0..self.steps.len() {
             if let (Target::Chunk(chunk), Op::Update(_)) = (self.steps[position].target, &self.steps[position].op) {
-                let (stamp, route) = (Json::key(KeyType::Text, &new_stamp()), self.stamp_route(chunk));
+                let stamp = Json::key(KeyType::Text, &new_stamp());
+                let route = self.stamp_route(chunk);
                 self.steps[position].act(Action::set(Route::attribute(STAMP), Some(stamp.clone())));
                 self.step(Target::Head)?.act(Action::set(route, Some(stamp)));
             }

@@ -53,7 +53,8 @@ impl Planner<'_, '_> {
 
     /// What the update itself says comes first, since it may settle the matter with no read.
     fn will_be_in(&mut self, actions: &[Action], position: usize) -> Planned<bool> {
-        let (model, index) = (self.model, &self.model.design.indexes[position]);
+        let model = self.model;
+        let index = &self.model.design.indexes[position];
         let optional = index.keys.slots().filter(|slot| model.field(slot.field).optional);
         let (known, unknown): (Vec<_>, Vec<_>) = optional.partition(|slot| given(actions, slot.field).is_some());
         if !self.will_have(actions, &known)? {

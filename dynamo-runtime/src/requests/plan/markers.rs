@@ -38,7 +38,8 @@ impl<'d> Planner<'d, '_> {
             let keys = design.marker_keys(unique);
             if is_renewed || keys.slots().any(|slot| changes(actions, slot.field)) {
                 self.existing(Need::Head)?;
-                let (old, parts) = (self.stored_marker(unique)?, self.new_parts(actions, &keys.partition)?);
+                let old = self.stored_marker(unique)?;
+                let parts = self.new_parts(actions, &keys.partition)?;
                 let new = PrimaryKey::render(design, &keys, &|field, out| parts.write(field, out))?;
                 let expiry = self.new_expiry(actions)?;
                 self.move_marker(unique, old, new, expiry.as_deref(), true);

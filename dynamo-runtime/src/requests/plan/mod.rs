@@ -128,7 +128,8 @@ impl Snapshot {
     }
 
     pub(crate) fn found<'a>(&'a self, model: &'static Model, scratch: &'a Scratch) -> Option<Found<'a>> {
-        let (head, arena) = (self.head.as_ref()?, &scratch.arena);
+        let head = self.head.as_ref()?;
+        let arena = &scratch.arena;
         let chunks: Vec<_> = self.chunks.iter().map(|chunk| Some(chunk.as_ref()?.attributes(arena))).collect();
         Some(Found { model, head: head.attributes(arena), chunks: arena.alloc_slice_copy(&chunks), scratch })
     }

@@ -67,14 +67,16 @@ impl Planner<'_, '_> {
 
     /// Updates the starting entity here, and creates what comes of it.
     pub(super) fn create_from(&self, start: &Start, actions: &[Action]) -> Planned<Plan<'static>> {
-        let (draft, nothing) = (self.draft, Snapshot::default());
+        let draft = self.draft;
+        let nothing = Snapshot::default();
         let create = |image| Draft::new(draft.model, draft.key.clone(), Intent::Put(Mode::Create, image));
         let first = create(start.image.clone());
         let before = after(draft, &first.plan(self.now, &nothing)?.steps, &nothing)?;
 
         let update =
             Draft { intent: Intent::Update(actions.to_vec(), None), returning: None, version: None, ..draft.clone() };
-        let (steps, scratch) = (update.plan(self.now, &before)?.steps, Scratch::default());
+        let steps = update.plan(self.now, &before)?.steps;
+        let scratch = Scratch::default();
         let starting = Planner::new(&update, self.now, &before, &scratch);
         if draft.version.as_deref().is_some_and(|version| version != "0") {
             return Err(Cause::Version.error(draft).into());

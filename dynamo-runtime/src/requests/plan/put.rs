@@ -21,7 +21,8 @@ impl<'d> Planner<'d, '_> {
             self.step(Target::Head)?.op = Op::Put(image.head.as_slice().into());
             return Ok(());
         };
-        let (model, mut parts) = (self.model, rest.parts.clone());
+        let model = self.model;
+        let mut parts = rest.parts.clone();
         let mut head = Vec::with_capacity(image.head.len() + 384);
         head.extend_from_slice(&image.head);
         for (field, text) in self.managed_values(mode, &parts)? {

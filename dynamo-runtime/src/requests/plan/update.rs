@@ -38,7 +38,8 @@ impl Planner<'_, '_> {
 
     /// Moves the version and the time, unless all that changes is in unversioned chunks.
     fn managed_actions(&self, given: &[Action]) -> Planned<Vec<Action>> {
-        let (model, mut actions) = (self.model, Vec::new());
+        let model = self.model;
+        let mut actions = Vec::new();
         let is_versioned =
             |action: &Action| action.route.chunk.is_none_or(|chunk| model.design.chunks[chunk].versioned);
         if !given.is_empty() && !given.iter().any(is_versioned) {
@@ -60,7 +61,8 @@ impl Planner<'_, '_> {
 
     /// Plans the actions on one of the head's fields, in the form that its attribute has.
     fn update_field(&mut self, actions: &[Action], field: usize) -> Planned {
-        let (model, route) = (self.model, Route::field(self.model, field));
+        let model = self.model;
+        let route = Route::field(self.model, field);
         let storage = model.storage[field];
         let is_plain = model.field(field).form == Form::Plain;
         let is_as_serde_writes = match storage {

@@ -71,7 +71,8 @@ async fn inject(exchange: Exchange, mut fate: Fate, faults: &Faults) -> Result<H
         faults.pause_for(Fault::Delay).await;
     }
     let Some(fault) = fate.fault else { return exchange.forward().await };
-    let (body, rng) = (&exchange.body, &mut fate.rng);
+    let body = &exchange.body;
+    let rng = &mut fate.rng;
     let outcome = match fault {
         Fault::Throttle => Ok(refusal::throttled()),
         Fault::ServerError => Ok(refusal::server_error()),

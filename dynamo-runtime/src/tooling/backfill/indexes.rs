@@ -20,7 +20,8 @@ pub async fn add_indexes<T: DynamoTable>(table: &Table<T>) -> Result<Vec<&'stati
 }
 
 pub(super) async fn add(handle: &Handle) -> Result<Vec<&'static str>> {
-    let (mut added, mut pause) = (Vec::new(), FIRST_PAUSE);
+    let mut added = Vec::new();
+    let mut pause = FIRST_PAUSE;
     loop {
         let live = handle.live_table().await?;
         let next = missing(handle, &live)?.into_iter().next();

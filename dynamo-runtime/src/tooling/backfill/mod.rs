@@ -71,7 +71,8 @@ impl Sweep<'_, Backfill> {
     /// [`SchemaMismatch`](crate::ErrorKind::SchemaMismatch), and is left as it is.
     pub async fn run(self) -> Result<Summary> {
         let Backfill { is_dry, discards_unknown, write_units, checkpoint } = self.job;
-        let (run, writes) = (Run::new(self.ground, self.settings)?, Pace::new(write_units)?);
+        let run = Run::new(self.ground, self.settings)?;
+        let writes = Pace::new(write_units)?;
         let handle = &run.ground.handle;
         let live = handle.live_table().await?;
         let missing = indexes::missing(handle, &live)?;

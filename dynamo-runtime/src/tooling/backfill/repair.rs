@@ -70,7 +70,8 @@ impl Repairer {
         let unrepairable =
             |why: String| Visited { repaired: 0, findings: vec![suspect.finding(FindingKind::Unrepairable, why)] };
         let mut verdict = self.judge(run, model, suspect, head);
-        let (mut backoff, mut may_be_applied) = (handle.backoff(), false);
+        let mut backoff = handle.backoff();
+        let mut may_be_applied = false;
         loop {
             let Verdict { repair, findings } = verdict;
             let Some(repair) = repair else { return Ok(Visited { repaired: may_be_applied.into(), findings }) };

@@ -33,8 +33,9 @@ pub(super) fn section(report: &Report) -> Section {
 }
 
 fn held(report: &Report, place: Place, stored: &Stored<'_>) -> Block {
-    let (schema, mut entries) = (place.keys, Vec::new());
-    entries.extend(stored.iter().filter_map(|(primary, item)| Some((item.key(schema)?, primary, *item))));
+    let schema = place.keys;
+    let mut entries: Vec<_> =
+        stored.iter().filter_map(|(primary, item)| Some((item.key(schema)?, primary, *item))).collect();
     if entries.is_empty() {
         return Block::Line(vec![Span::note("It holds none of these items.")]);
     }

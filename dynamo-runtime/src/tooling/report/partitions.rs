@@ -53,7 +53,8 @@ fn members(entity: &'static EntityDesign, place: Place) -> Vec<Member> {
             pieces(entity).map(|(piece, keys)| Member { keys, label: label(entity, piece) }).collect()
         }
         Some(Access::Index(at)) => {
-            let (index, mut label) = (&entity.indexes[at], label(entity, Piece::Head));
+            let index = &entity.indexes[at];
+            let mut label = label(entity, Piece::Head);
             label.extend(sparseness(entity, index));
             vec![Member { keys: index.keys, label }]
         }

@@ -36,7 +36,8 @@ fn lookups(entity: &EntityDesign) -> Vec<Row> {
         get(&format!("get_{}", entity.fields[chunk.field].name), entity.primary, entity.chunk_keys(at), get_item())
     });
     let uniques = entity.uniques.iter().enumerate().map(|(at, unique)| {
-        let (keys, request) = (entity.marker_keys(at), vec![Span::text("GetItem"), Span::note("then its owner")]);
+        let keys = entity.marker_keys(at);
+        let request = vec![Span::text("GetItem"), Span::note("then its owner")];
         get(unique.accessor, keys, keys, request)
     });
     std::iter::once(get("get", entity.primary, entity.primary, whole)).chain(chunks).chain(uniques).collect()
@@ -44,7 +45,8 @@ fn lookups(entity: &EntityDesign) -> Vec<Row> {
 
 /// The query of a partition, then each way to narrow it.
 fn queries(entity: &EntityDesign, access: Access) -> Vec<Row> {
-    let (keys, schema) = (entity.keys(access), entity.schema(access));
+    let keys = entity.keys(access);
+    let schema = entity.schema(access);
     let (function, request) = match access {
         Access::Table => ("query", vec![Span::text("Query")]),
         Access::Index(at) => {
@@ -66,7 +68,8 @@ fn queries(entity: &EntityDesign, access: Access) -> Vec<Row> {
     let mut rows = vec![vec![first, request, condition(schema, &keys.partition, &with_fixed(0))]];
     let mut chain = String::new();
     for (count, &at) in open.iter().enumerate() {
-        let (slot, before) = (&sort.slots[at], start(entity, &sort, at));
+        let slot = &sort.slots[at];
+        let before = start(entity, &sort, at);
         let name = entity.fields[slot.field].name;
         // The upper bound is the end of the keys that start so.
         let rest = if at + 1 == sort.slots.len() && slot.suffix.is_empty() { "" } else { "…" };

@@ -5,7 +5,7 @@ use super::format::{
     Template, VERSION,
 };
 use crate::DynamoTable;
-use crate::codec::{Model, Storage};
+use crate::codec::{Binding, Model, Storage};
 use crate::design::check::shared_key;
 use crate::design::{self, Clock, EntityDesign, Fallback, Format, KeySchema, KeyType, Projected, Scope, Shape};
 use crate::execution::schema::ttl_attribute;
@@ -117,7 +117,7 @@ fn format(slot: &design::Slot) -> String {
 }
 
 /// The form of a field whose attribute is a key attribute, if it would have another without that key.
-fn key_form(binding: &crate::codec::Binding) -> Option<Form> {
+fn key_form(binding: &Binding) -> Option<Form> {
     let slot = binding.template.lone().filter(|_| !binding.is_stored_as_serde_would())?;
     let is_enum = matches!(slot.shape, Shape::Choice(names) if !names.contains(&"true"));
     (!is_enum).then(|| Form::Key(format(slot)))
@@ -175,7 +175,8 @@ fn part(shape: Shape) -> Option<Part> {
 }
 
 fn chunk(model: &Model, position: usize) -> Chunk {
-    let (design, chunk) = (model.design, &model.design.chunks[position]);
+    let design = model.design;
+    let chunk = &model.design.chunks[position];
     let meets = |keys| shared_key(&design.chunk_keys(position), &keys).is_some();
     let has_its_keys =
         |other: &&EntityDesign| meets(other.primary) || (0..other.chunks.len()).any(|at| meets(other.chunk_keys(at)));

@@ -77,7 +77,8 @@ pub(super) struct Log<'a> {
 
 impl Log<'_> {
     pub(super) fn add(&mut self, (impact, advice): Verdict, description: impl Into<String>) {
-        let (subject, description) = (self.subject.clone(), description.into());
+        let subject = self.subject.clone();
+        let description = description.into();
         self.changes.push(DesignChange { impact, subject, description, advice });
     }
 

@@ -222,7 +222,8 @@ impl TryFrom<String> for Template {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let (mut template, mut rest) = (Self { prefix: String::new(), slots: Vec::new() }, text.as_str());
+        let mut template = Self { prefix: String::new(), slots: Vec::new() };
+        let mut rest = text.as_str();
         while let Some(next) = rest.chars().next() {
             if next == '<' && !rest.starts_with("<<") {
                 let (part, after) = rest[1..].split_once('>').ok_or_else(|| format!("{text:?} lacks a `>`"))?;

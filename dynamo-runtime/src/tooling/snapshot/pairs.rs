@@ -18,8 +18,9 @@ pub(super) struct Pairs<'a, T> {
 impl<'a, T> Pairs<'a, T> {
     /// Each clue pairs what the stronger ones before it have left.
     pub(super) fn new(old: &'a Named<T>, new: &'a Named<T>, clues: &[Clue<'_, T>]) -> Self {
-        let (mut kept, mut removed, mut added) =
-            (Vec::new(), old.iter().collect::<Vec<_>>(), new.iter().collect::<Vec<_>>());
+        let mut kept = Vec::new();
+        let mut removed = old.iter().collect::<Vec<_>>();
+        let mut added = new.iter().collect::<Vec<_>>();
         for clue in clues {
             removed.retain(|old| {
                 let found = added.iter().position(|new| clue(*old, *new));

@@ -33,7 +33,8 @@ pub(crate) struct Repair {
 
 impl<'a> IndexCheck<'a> {
     pub(crate) fn of(found: Found<'a>, suspect: Suspect<'_>) -> Result<Self> {
-        let (model, parts) = (found.model, parts(found)?);
+        let model = found.model;
+        let parts = parts(found)?;
         let passes = (0..model.design.indexes.len()).map(|index| passes(found, index)).collect::<Result<Vec<_>>>()?;
         let mut members = Vec::new();
         model
@@ -85,7 +86,8 @@ impl<'a> IndexCheck<'a> {
     /// Gives its own attribute to each field that would read otherwise after the actions, as one does
     /// whose only copy is a key that they remove.
     fn keep_fields(&self, actions: &mut Vec<Action>) -> Result<()> {
-        let (model, arena) = (self.found.model, &self.found.scratch.arena);
+        let model = self.found.model;
+        let arena = &self.found.scratch.arena;
         let after = Found { head: Action::apply(actions, self.found.head, arena)?, ..self.found };
         let is_changed = |field: &usize| !text(after, *field).is_ok_and(|text| text == self.parts.0[*field]);
         for field in key_fields(model).into_iter().filter(is_changed).collect::<Vec<_>>() {
@@ -100,7 +102,8 @@ impl<'a> IndexCheck<'a> {
 
     /// The item is there, and each index key, and each attribute that goes into one, is as it was read.
     fn condition(&self) -> Expr {
-        let (model, table) = (self.found.model, self.found.model.design.table);
+        let model = self.found.model;
+        let table = self.found.model.design.table;
         let ruling = model.design.indexes.iter().filter_map(|index| index.rule).flatten().copied();
         let fields = key_fields(model).into_iter().chain(ruling).map(|field| model.field(field));
         let mut names: Vec<_> = (fields.flat_map(|field| field.aliases.iter().copied().chain([field.attribute])))

@@ -116,7 +116,8 @@ impl Run {
     }
 
     async fn page(&self, segment: u32, start: Option<&PrimaryKey>) -> Result<Reply> {
-        let (handle, Settings { segments, page_size, read_units, .. }) = (&self.ground.handle, &self.settings);
+        let handle = &self.ground.handle;
+        let Settings { segments, page_size, read_units, .. } = &self.settings;
         let scan = Parameters {
             attributes: start.map(|key| key.members(handle.design.primary)).unwrap_or_default().into(),
             consistent: true,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use crate::Item;
 use crate::codec::Model;
 use crate::design::KeySchema;
 use crate::keys::PrimaryKey;
+use crate::{Error, Item};
 
 /// How many findings a summary keeps, so that its size does not depend on the table's.
 const KEPT: usize = 100;
@@ -128,7 +128,7 @@ impl Suspect<'_> {
     }
 
     /// The error names the entity and its key already.
-    pub(crate) fn undecodable(self, error: &crate::Error) -> Finding {
+    pub(crate) fn undecodable(self, error: &Error) -> Finding {
         Finding { message: error.to_string(), ..self.finding(FindingKind::Undecodable, "") }
     }
 }
