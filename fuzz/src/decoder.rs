@@ -1,4 +1,4 @@
-//! Any bytes as the response to a `GetItem`, against serde_json and serde_dynamo.
+//! Any bytes as the response to a `GetItem`, against serde_dynamo.
 
 use std::sync::LazyLock;
 

@@ -130,9 +130,9 @@ fn value(input: &mut Unstructured<'_>) -> Result<Shop> {
             Clocks { a: chrono::DateTime::from_timestamp_nanos(input.arbitrary()?), b }.into()
         }
         5 => {
-            let (a, b, d, e): (u128, u128, _, _) = input.arbitrary()?;
+            let (uuid, ulid, d, e): (u128, u128, _, _) = input.arbitrary()?;
             let c = *input.choose(&[Status::Open, Status::OpenAgain, Status::InReview])?;
-            Names { a: Uuid::from_u128(a), b: b.into(), c, d, e: Id(e) }.into()
+            Names { a: Uuid::from_u128(uuid), b: ulid.into(), c, d, e: Id(e) }.into()
         }
         6 => Cut { a: instant(input, 1_000_000)?, b: instant(input, 1_000_000_000)? }.into(),
         7 => Order { id: input.arbitrary()? }.into(),

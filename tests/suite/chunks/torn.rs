@@ -122,9 +122,6 @@ async fn an_entity_that_is_read_again_must_still_be_one_that_was_asked_for() {
 #[tokio::test]
 async fn an_update_that_races_a_delete_leaves_no_chunk_behind() {
     let site = site_with([doc("a", 1).create()]).await;
-    if !site.server().is_embedded() {
-        return;
-    }
     for seed in 0..6 {
         doc("a", 1).upsert().send(&site).await.unwrap();
         let slow = site.with_faults(&Faults::seeded(seed).with(Fault::Delay, 0.5));

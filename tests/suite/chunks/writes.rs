@@ -150,9 +150,6 @@ async fn save_changes_writes_only_what_differs_and_rewinds_no_counter() {
 #[tokio::test]
 async fn or_create_starts_a_whole_entity_and_loses_no_concurrent_update() {
     let site = site_with([doc("other", 1).create()]).await;
-    if !site.server().is_embedded() {
-        return;
-    }
     let view = || Customer::update("ann").add(|c| c.stats.views, 1).or_create(customer("ann")).send(&site);
     futures_util::future::try_join_all((0..6).map(|_| view())).await.unwrap();
     let mut expected = customer("ann");
@@ -180,9 +177,6 @@ async fn a_write_returns_the_whole_entity() {
 #[tokio::test]
 async fn a_batch_applies_the_writes_to_one_entity_in_order() {
     let site = site_with([doc("a", 0).upsert(), doc("b", 0).upsert(), doc("a", 1).upsert()]).await;
-    if !site.server().is_embedded() {
-        return;
-    }
     let batch = Batch::write([Doc::delete("f", "b")]).with(Doc::update("f", "a").set(|d| d.body, "last"));
     batch.send(&site).await.unwrap();
     assert_eq!(Doc::query("f").all(&site).await.unwrap(), [Doc { body: "last".into(), ..doc("a", 1) }]);

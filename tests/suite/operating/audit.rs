@@ -115,10 +115,6 @@ async fn an_entity_that_is_deleted_between_two_reads_is_no_finding() {
 #[tokio::test]
 async fn writers_cause_no_finding() {
     let shop = testing::table::<Shop>().await.unwrap();
-    // moto shows a transaction's items to other requests one by one.
-    if !shop.server().is_embedded() {
-        return;
-    }
     let ids = ["ann", "bob", "cy"];
     let writer = async {
         for round in 0..25 {

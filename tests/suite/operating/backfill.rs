@@ -224,10 +224,6 @@ async fn a_write_between_the_scan_and_the_repair_wins() {
 async fn beside_writers_and_faults_it_loses_no_write_and_revives_no_item() {
     const ORDERS: u32 = 80;
     let shop = unindexed_orders(ORDERS).await;
-    // moto does not test a condition and write in one step.
-    if !shop.server().is_embedded() {
-        return;
-    }
     let writer = async |own: std::ops::Range<u32>| {
         let mut rng = fastrand::Rng::with_seed(own.start.into());
         let mut model: BTreeMap<_, _> = own.map(|id| (id, order(id))).collect();

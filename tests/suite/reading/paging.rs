@@ -63,7 +63,7 @@ async fn all_and_count_follow_pages_past_a_megabyte() -> Result<()> {
     let fresh = forum((0..30).map(large)).await;
     let (table, meter) = fresh.metered();
     assert_eq!(Post::query("ann").count(&table).await?, 30);
-    assert!(meter.requests() >= 3 || !fresh.server().is_embedded());
+    assert!(meter.requests() >= 3);
     assert_eq!(ids(&Post::query("ann").all(&table).await?), (0..30).collect::<Vec<_>>());
     assert_eq!(Post::query("ann").page(&table, 25).await?.items.len(), 25);
     Ok(())

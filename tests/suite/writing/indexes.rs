@@ -130,9 +130,6 @@ async fn two_updates_of_different_parts_both_reach_the_key() {
 #[tokio::test]
 async fn the_key_holds_the_sum_of_concurrent_adds() {
     let tasks = tasks().await;
-    if !tasks.is_isolated() {
-        return;
-    }
     futures_util::future::try_join_all((0..10).map(|_| task().add(|t| t.points, 2).send(&tasks))).await.unwrap();
     assert_eq!(tasks.text("by_owner_sk").await.unwrap(), "0029");
 }

@@ -69,11 +69,6 @@ impl<T: DynamoTable> Rig<T> {
         .await;
     }
 
-    /// Whether the server tests and applies a write in one step. moto takes no lock, so two can pass one condition.
-    fn is_isolated(&self) -> bool {
-        self.direct.server().is_embedded()
-    }
-
     /// A handle whose clock stands at these epoch seconds.
     fn at(&self, seconds: u64) -> Table<T> {
         let config = self.direct.server().config().time_source(StaticTimeSource::from_secs(seconds));

@@ -131,9 +131,6 @@ async fn none_is_no_value() {
 #[tokio::test]
 async fn of_concurrent_claims_one_wins() {
     let users = Rig::<User>::new().await;
-    if !users.is_isolated() {
-        return;
-    }
     let results = join_all((0..10).map(|id| user(&id.to_string(), "a").create().send(&users))).await;
     let winners: Vec<_> = (0..10).filter(|id| results[*id].is_ok()).map(|id| format!("EMAIL#t#a USER#{id}")).collect();
     assert_eq!((users.markers().await, scan_raw(&users).await.len()), (winners, 2));

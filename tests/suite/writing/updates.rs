@@ -225,9 +225,6 @@ async fn a_nested_set_takes_each_member_once_and_can_be_emptied() {
 #[tokio::test]
 async fn concurrent_changes_that_are_worked_out_on_the_client_all_count() {
     let mut twin = Twin::new().await;
-    if !twin.carts.is_isolated() {
-        return;
-    }
     let update = |tag: u8| cart().add_members(|c| c.main.tags, [tag.to_string()]).add(|c| c.weight, 0.5);
     try_join_all((0..8).map(|tag| update(tag).send(&twin.carts))).await.unwrap();
     twin.both(cart(), |c| (c.weight, c.main.tags) = (4.0, (0..8).map(|tag| tag.to_string()).collect())).await;
@@ -263,8 +260,6 @@ async fn or_create_loses_no_concurrent_update() {
     let view = |id| Page::update(id).add(|p| p.views, 1).or_create(page(id, "new")).send(&site);
     site.overtaken("PutItem", view(2), view(2)).await.unwrap();
     assert_eq!(site.page(2).await.unwrap().views, 2);
-    if site.is_isolated() {
-        try_join_all((0..20).map(|_| view(3))).await.unwrap();
-        assert_eq!(site.page(3).await.unwrap().views, 20);
-    }
+    try_join_all((0..20).map(|_| view(3))).await.unwrap();
+    assert_eq!(site.page(3).await.unwrap().views, 20);
 }

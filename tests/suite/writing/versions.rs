@@ -65,9 +65,6 @@ async fn a_condition_and_the_version_must_both_hold_and_the_error_says_which_did
 #[tokio::test]
 async fn of_concurrent_replaces_one_wins() {
     let site = Rig::stocked().await;
-    if !site.is_isolated() {
-        return;
-    }
     let results = join_all((0..8).map(|text| draft(1, &text.to_string(), 1).replace().send(&site))).await;
     let winners: Vec<_> = (0..8).filter(|at| results[*at].is_ok()).map(|at| draft(1, &at.to_string(), 2)).collect();
     assert_eq!(winners, [site.draft(1).await.unwrap()]);
