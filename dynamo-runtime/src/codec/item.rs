@@ -72,7 +72,7 @@ pub(crate) fn from_items<T>(model: &'static Model, items: &[Item], decode: fn(Fo
                 }
                 Claim::Chunk(chunk) => {
                     chunks[chunk] = Some(item);
-                    let head_key = model.rekey(&design.chunk_keys(chunk), &key, &design.primary)?;
+                    let head_key = model.head_key(&key, chunk)?;
                     crate::keys::KeyRef { sort: head_key.sort.into(), ..key }
                 }
             };

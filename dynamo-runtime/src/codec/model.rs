@@ -247,8 +247,13 @@ impl Model {
         self.rekey(&self.design.primary, head, &self.design.chunk_keys(chunk))
     }
 
+    /// The key of the head that the chunk under this key belongs to.
+    pub(crate) fn head_key(&self, key: &KeyRef<'_>, chunk: usize) -> Result<PrimaryKey> {
+        self.rekey(&self.design.chunk_keys(chunk), key, &self.design.primary)
+    }
+
     /// The key that other templates give the parts of this one, in the same partition.
-    pub(crate) fn rekey(&self, from: &Keys, key: &KeyRef<'_>, to: &Keys) -> Result<PrimaryKey> {
+    fn rekey(&self, from: &Keys, key: &KeyRef<'_>, to: &Keys) -> Result<PrimaryKey> {
         let parts = |field, out: &mut String| keys::append(key_part(from, key, field).map(|(_, text)| text), out);
         let sort = to.sort.as_ref().zip(self.design.table.primary.sort);
         let sort =

@@ -4,9 +4,9 @@ use bumpalo::Bump;
 
 use super::wire::Json;
 use super::{Claim, Model};
+use crate::Item;
 use crate::design::KeySchema;
 use crate::keys::{KeyRef, PrimaryKey};
-use crate::{Item, Result};
 
 /// Which of an entity's items one is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,21 +21,13 @@ impl Piece {
     /// The entity that has an item under this key, and which item that is.
     pub(crate) fn of(models: &[fn() -> &'static Model], key: &KeyRef<'_>) -> Option<(&'static Model, Self)> {
         models.iter().map(|model| model()).find_map(|model| {
-            let is_marker = |unique: &usize| key.fits(&model.design.marker_keys(*unique));
             let piece = match model.claim(key) {
                 Some(Claim::Head) => Self::Head,
                 Some(Claim::Chunk(chunk)) => Self::Chunk(chunk),
-                None => Self::Marker((0..model.design.uniques.len()).find(is_marker)?),
+                None => Self::Marker(key.marker_of(model.design)?),
             };
             Some((model, piece))
         })
-    }
-}
-
-impl Model {
-    /// The key of the head that the chunk under this key belongs to.
-    pub(crate) fn head_key(&self, key: &KeyRef<'_>, chunk: usize) -> Result<PrimaryKey> {
-        self.rekey(&self.design.chunk_keys(chunk), key, &self.design.primary)
     }
 }
 

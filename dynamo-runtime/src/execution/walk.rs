@@ -214,7 +214,6 @@ impl Walk {
     }
 
     fn is_marker(&self, key: &KeyRef<'_>) -> bool {
-        let designs = self.listing.views.iter().map(|view| view.model.design);
-        designs.into_iter().any(|design| (0..design.uniques.len()).any(|unique| key.fits(&design.marker_keys(unique))))
+        self.listing.views.iter().any(|view| key.marker_of(view.model.design).is_some())
     }
 }

@@ -71,6 +71,11 @@ impl KeyRef<'_> {
         (0..design.chunks.len()).find(|chunk| self.fits(&design.chunk_keys(*chunk)))
     }
 
+    /// The unique value of an entity whose marker has this key.
+    pub(crate) fn marker_of(&self, design: &EntityDesign) -> Option<usize> {
+        (0..design.uniques.len()).find(|unique| self.fits(&design.marker_keys(*unique)))
+    }
+
     /// Whether the head or a chunk of an entity can have this key, shadows aside.
     pub(crate) fn is_of(&self, design: &EntityDesign) -> bool {
         self.fits(&design.primary) || self.chunk_of(design).is_some()
