@@ -286,10 +286,10 @@ impl<'d, 's> Planner<'d, 's> {
                 return Err(error!(InvalidRequest, "a condition on {name} joins fields of different items with `or` or `not`, which DynamoDB cannot test").into());
             }
             // An expired entity is not there, so no condition may pass on its account.
-            let part = match (self.model.ttl, part.holds(Attributes::default(), self.arena())) {
-                (None, _) => part,
-                (_, true) => part.or(self.is_expired()),
-                (_, false) => part.and(self.is_expired().not()),
+            let part = match self.model.ttl {
+                None => part,
+                Some(_) if part.holds(Attributes::default(), self.arena()) => part.or(self.is_expired()),
+                Some(_) => part.and(self.is_expired().not()),
             };
             self.guard(Target::of(chunk), Cause::Caller, part)?;
         }
