@@ -153,9 +153,7 @@ impl Entity<'_> {
     }
 
     fn validate_names(&self, errors: &mut Errors) {
-        let accessors =
-            self.indexes.iter().map(|index| &index.accessor).chain(self.uniques.iter().map(|unique| &unique.accessor));
-        for accessor in accessors.filter(|accessor| !self.is_free(accessor)) {
+        for accessor in self.accessors().filter(|accessor| !self.is_free(accessor)) {
             errors.fix(
                 accessor,
                 format_args!("`{}` already has a function `{accessor}`", self.input.ident),
@@ -185,10 +183,15 @@ impl Entity<'_> {
     /// Whether no earlier function has this accessor's name.
     pub(super) fn is_free(&self, accessor: &syn::Ident) -> bool {
         let name = accessor.unraw().to_string();
-        let accessors =
-            self.indexes.iter().map(|index| &index.accessor).chain(self.uniques.iter().map(|unique| &unique.accessor));
         !TAKEN.contains(&name.as_str())
             && self.chunks.iter().all(|chunk| format!("get_{}", self.fields.all[chunk.field].name) != name)
-            && accessors.take_while(|earlier| !std::ptr::eq(*earlier, accessor)).all(|earlier| earlier.unraw() != name)
+            && self
+                .accessors()
+                .take_while(|earlier| !std::ptr::eq(*earlier, accessor))
+                .all(|earlier| earlier.unraw() != name)
+    }
+
+    fn accessors(&self) -> impl Iterator<Item = &syn::Ident> {
+        self.indexes.iter().map(|index| &index.accessor).chain(self.uniques.iter().map(|unique| &unique.accessor))
     }
 }
