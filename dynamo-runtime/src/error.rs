@@ -83,7 +83,7 @@ pub enum ErrorKind {
     TooLarge,
     /// The request contradicts itself or the design.
     InvalidRequest,
-    /// A cursor is damaged, or comes from another query.
+    /// A cursor is damaged, comes from another query, or was not sealed with one of the handle's keys.
     InvalidCursor,
     /// A stored item does not decode as the entity that its key belongs to.
     Decode,

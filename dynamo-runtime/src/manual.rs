@@ -40,6 +40,7 @@ macro_rules! pages {
         /// [reading#gets]: crate::manual::reading#gets
         /// [reading#items-that-cannot-be-read]: crate::manual::reading#items-that-cannot-be-read
         /// [reading#other-stored-forms]: crate::manual::reading#other-stored-forms
+        /// [reading#sealed-cursors]: crate::manual::reading#sealed-cursors
         /// [services]: crate::manual::services
         /// [testing]: crate::manual::testing
         /// [testing#faults]: crate::manual::testing#faults

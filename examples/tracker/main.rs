@@ -25,7 +25,9 @@ async fn main() -> Result {
     let table = testing::table::<Tracker>().await?;
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let client = Client(listener.local_addr()?);
-    tokio::spawn(axum::serve(listener, api::router(table.clone())).into_future());
+    // A real service would load 32 random bytes from its store of secrets.
+    let cursor_key = [7; 32];
+    tokio::spawn(axum::serve(listener, api::router(table.with_cursor_keys([cursor_key]))).into_future());
 
     println!("An email is unique within a tenant, in any case");
     client.call("POST /acme/users", json!({ "email": "Ann@example.com" }), 200).await?;

@@ -38,9 +38,13 @@ static TABLE: LazyLock<Table<Post>> = LazyLock::new(|| CANNED.table());
 
 pub fn check(input: &[u8]) {
     parse(&String::from_utf8_lossy(input));
+    if let Some(forged) = parse(&with_checksum([&[2], input].concat())) {
+        let result = crate::RUNTIME.block_on(Post::scan().after(forged).all(&TABLE.with_cursor_keys([[7; 32]])));
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::InvalidCursor);
+    }
     if let Some((read, keys)) = input.split_first() {
         let read = usize::from(*read) % READS.len();
-        parse(&sealed(read, keys)).map(|cursor| resume(read, cursor));
+        parse(&plain(read, keys)).map(|cursor| resume(read, cursor));
     }
 }
 
@@ -50,8 +54,11 @@ fn parse(text: &str) -> Option<Cursor> {
     Some(cursor)
 }
 
-fn sealed(read: usize, keys: &[u8]) -> String {
-    let mut bytes = [&[1], &crc32fast::hash(READS[read].0.as_bytes()).to_be_bytes()[..], keys].concat();
+fn plain(read: usize, keys: &[u8]) -> String {
+    with_checksum([&[1], &crc32fast::hash(READS[read].0.as_bytes()).to_be_bytes()[..], keys].concat())
+}
+
+fn with_checksum(mut bytes: Vec<u8>) -> String {
     bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
     URL_SAFE_NO_PAD.encode_to_string(bytes)
 }
@@ -60,12 +67,11 @@ fn sealed(read: usize, keys: &[u8]) -> String {
 fn resume(read: usize, cursor: Cursor) -> bool {
     CANNED.answer(r#"{"Items":[]}"#);
     macro_rules! send {
-        ($read:expr) => {{
-            let request = $read.after(cursor);
-            (request.explain(), crate::RUNTIME.block_on(request.all(&*TABLE)))
-        }};
+        ($read:expr) => {
+            crate::RUNTIME.block_on($read.after(cursor).all(&*TABLE))
+        };
     }
-    let (explanation, result) = match read {
+    let result = match read {
         0 => send!(Post::query("ann").topic_eq("rust").id_in(2..=40)),
         1 => send!(Post::query("ann").topic_in("b".."d").descending()),
         2 => send!(Post::by_score("rust").score_in(-20..=20)),
@@ -73,7 +79,6 @@ fn resume(read: usize, cursor: Cursor) -> bool {
         4 => send!(Post::by_digest()),
         _ => send!(Post::scan()),
     };
-    assert_eq!(explanation.starts_with("invalid request"), result.is_err(), "{explanation}");
     let sent = CANNED.sent();
     if let Err(error) = &result {
         assert_eq!((error.kind(), &sent), (ErrorKind::InvalidCursor, &None), "{error}");
@@ -93,7 +98,7 @@ fn resume(read: usize, cursor: Cursor) -> bool {
 pub fn seeds() -> Vec<Vec<u8>> {
     let seeds = |read: u8| {
         let keys: Vec<u8> = READS[usize::from(read)].1.iter().flat_map(|key| key.bytes().chain([0xff])).collect();
-        let text = sealed(read.into(), &keys);
+        let text = plain(read.into(), &keys);
         assert!(resume(read.into(), parse(&text).unwrap()), "read {read} refuses its own seed");
         [[vec![read], keys].concat(), text.into_bytes()]
     };

@@ -9,7 +9,7 @@ use super::{Retries, schema};
 use crate::design::TableDesign;
 use crate::keys::{PrimaryKey, PrimaryKeyRef};
 use crate::plan::write::Step;
-use crate::plan::{Call, CallBody, Parameters, Resend};
+use crate::plan::{Call, CallBody, CursorPolicy, Parameters, Resend};
 use crate::transport::{Failure, FailureKind, ItemVisitor, Response, Transport};
 use crate::value::AttributesRef;
 use crate::{Error, ErrorKind, Result};
@@ -20,6 +20,7 @@ pub(crate) struct TableHandle {
     pub name: String,
     pub design: &'static TableDesign,
     pub retries: Retries,
+    pub cursors: CursorPolicy,
     pub(super) coalescer: Option<Coalescer>,
     /// This is `Some` in the handle of one batch or sweep.
     pub(super) pace: Option<Arc<Pace>>,

@@ -1,5 +1,6 @@
 //! The handle that requests are sent to.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use derive_where::derive_where;
 
 use super::read::Coalescer;
 use super::{Retries, TableHandle};
+use crate::plan::CursorPolicy;
 use crate::requests::DynamoTable;
 use crate::transport::Transport;
 use crate::{Meter, Result};
@@ -54,6 +56,7 @@ impl<T: DynamoTable> Table<T> {
             name: name.into(),
             design: T::TABLE,
             retries: Retries::default(),
+            cursors: CursorPolicy::default(),
             coalescer: None,
             pace: None,
             #[cfg(feature = "tooling")]
@@ -158,6 +161,44 @@ impl<T> Table<T> {
     /// ```
     pub fn with_retries(&self, retries: Retries) -> Self {
         self.changed(|handle| handle.retries = retries)
+    }
+
+    /// Returns another handle to the table, which encrypts and authenticates every cursor.
+    ///
+    /// Each key is 32 random bytes, and must be kept secret. The first key seals new cursors, and a cursor that any of
+    /// the keys has sealed is accepted. Every other cursor is an [`InvalidCursor`](crate::ErrorKind::InvalidCursor), a
+    /// plain one too.
+    ///
+    /// ```
+    #[doc = example!(orders)]
+    /// # let (current, previous) = ([7; 32], [3; 32]);
+    ///
+    /// let cursor = Order::query("ann").page(&orders.with_cursor_keys([previous]), 2).await?.next;
+    /// let rest = Order::query("ann").after(cursor);
+    ///
+    /// let rotated = orders.with_cursor_keys([current, previous]);
+    /// assert_eq!(numbers(rest.clone().all(&rotated).await?), [3]);
+    /// let retired = orders.with_cursor_keys([current]);
+    /// assert_eq!(rest.all(&retired).await.unwrap_err().kind(), ErrorKind::InvalidCursor);
+    #[doc = example!(end)]
+    /// ```
+    pub fn with_cursor_keys(&self, keys: impl IntoIterator<Item: Borrow<[u8; 32]>>) -> Self {
+        self.changed(|handle| handle.cursors = CursorPolicy::sealed(keys.into_iter().map(|key| *key.borrow())))
+    }
+
+    /// Returns another handle to the table, whose cursors are not sealed and may show the keys of any item that was
+    /// read. That allows `page` under `read_at_most`, and is for callers that may see the whole table.
+    ///
+    /// ```
+    #[doc = example!(orders)]
+    ///
+    /// let query = Order::query("ann").read_at_most(2);
+    /// assert_eq!(query.clone().page(&orders, 10).await.unwrap_err().kind(), ErrorKind::InvalidRequest);
+    /// assert_eq!(numbers(query.page(&orders.with_plain_cursors(), 10).await?.items), [1, 2]);
+    #[doc = example!(end)]
+    /// ```
+    pub fn with_plain_cursors(&self) -> Self {
+        self.changed(|handle| handle.cursors = CursorPolicy::AnyItem)
     }
 
     /// Returns another handle to the table, through which gets that start together go out as one `BatchGetItem`.

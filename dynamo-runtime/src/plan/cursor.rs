@@ -1,4 +1,4 @@
-//! The cursor from which a paged read continues.
+//! The cursor from which a paged read continues, and its text.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,19 +6,22 @@ use std::str::FromStr;
 use base64_simd::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ItemRange, PageSpec, StartKey};
-use crate::design::{KeyAttribute, KeyRole, ScalarType};
-use crate::value::number;
+use super::StartKey;
 use crate::{Error, Result};
 
-const FORMAT: u8 = 1;
+/// The first byte of a cursor tells its format.
+const PLAIN: u8 = 1;
+const SEALED: u8 = 2;
+/// The byte that ends each key. UTF-8 never has it.
+pub(super) const END_OF_KEY: u8 = 0xff;
 /// The longest text that is parsed. It has room for four keys of the greatest size, in hexadecimal and then base 64.
 const LONGEST: usize = 20_000;
 
 /// The place after a page's last item. Pass it to `after` to read the next page.
 ///
-/// The cursor's text is URL-safe, and holds nothing but the keys of that item. It is neither encrypted nor signed.
-/// A query takes its partition and its range from its own arguments, so no cursor can lead it outside them.
+/// The cursor's text is URL-safe, and holds nothing but the keys of that item. It is encrypted and authenticated only
+/// if the handle has [keys for that](crate::Table::with_cursor_keys). A query takes its partition and its range from
+/// its own arguments, so no cursor can lead it outside them.
 ///
 /// ```
 #[doc = example!(start)]
@@ -33,65 +36,31 @@ const LONGEST: usize = 20_000;
 #[doc = example!(end)]
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Cursor {
-    /// A checksum of the entity, index, partition and direction.
-    scope: u32,
-    keys: StartKey,
+pub struct Cursor(pub(super) CursorContent);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum CursorContent {
+    /// `scope` is a checksum of the entity, index, partition and direction.
+    Plain { scope: u32, keys: StartKey },
+    /// A nonce, and then the encrypted keys.
+    Sealed(Vec<u8>),
 }
 
-impl Cursor {
-    pub(crate) fn new(pages: &PageSpec, keys: StartKey) -> Self {
-        Self { scope: scope_of(pages), keys }
-    }
-
-    /// The key that a read starts after, if the cursor came from that same read.
-    pub(super) fn start_key(&self, pages: &PageSpec) -> Result<StartKey> {
-        let is_valid = |(key, text): (KeyAttribute, &String)| {
-            let is_sort_key = pages.table.primary.sort == Some(key) || pages.schema().sort.contains(&key);
-            is_key(text, key.kind, if is_sort_key { KeyRole::Sort } else { KeyRole::Partition })
-        };
-        let fits = self.keys.len() == pages.start_attributes().count()
-            && pages.start_attributes().zip(&self.keys).all(is_valid);
-        if !fits || self.scope != scope_of(pages) {
-            let entity = pages.entity;
-            let why = "its entity, index, partition or direction differs";
-            bail!(InvalidCursor, "the cursor is not from this read of {entity}: {why}");
-        }
-        Ok(self.keys.clone())
-    }
+pub(super) fn join_keys(keys: &StartKey) -> Vec<u8> {
+    keys.iter().flat_map(|key| key.bytes().chain([END_OF_KEY])).collect()
 }
 
-fn scope_of(pages: &PageSpec) -> u32 {
-    let index = pages.index.map_or("", |index| index.name);
-    let range = match &pages.range {
-        ItemRange::Partition { partition, descending, .. } => {
-            format!("{index}\n{}\n{}", u8::from(*descending), partition.join("\n"))
-        }
-        ItemRange::Scan(Some(segment)) => format!("{index}{}/{}", segment.number, segment.total),
-        ItemRange::Scan(None) => index.to_owned(),
-    };
-    crc32fast::hash(format!("{}\n{range}", pages.entity).as_bytes())
-}
-
-/// Whether the service takes this text as a key of this type.
-fn is_key(text: &str, kind: ScalarType, role: KeyRole) -> bool {
-    let is_hex =
-        || text.len().is_multiple_of(2) && text.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'));
-    match kind {
-        ScalarType::Text => (1..=role.limit()).contains(&text.len()),
-        ScalarType::Number => number::normalized(text).is_some(),
-        ScalarType::Binary => is_hex() && (1..=role.limit()).contains(&(text.len() / 2)),
-    }
+pub(super) fn split_keys(bytes: &[u8]) -> Option<StartKey> {
+    let keys = bytes.split_inclusive(|byte| *byte == END_OF_KEY);
+    keys.map(|key| String::from_utf8(key.strip_suffix(&[END_OF_KEY])?.to_vec()).ok()).collect()
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut bytes = vec![FORMAT];
-        bytes.extend(self.scope.to_be_bytes());
-        for key in &self.keys {
-            // The byte 0xff ends each key, since UTF-8 never has it.
-            bytes.extend(key.bytes().chain([0xff]));
-        }
+        let mut bytes = match &self.0 {
+            CursorContent::Plain { scope, keys } => [&[PLAIN][..], &scope.to_be_bytes(), &join_keys(keys)].concat(),
+            CursorContent::Sealed(sealed) => [&[SEALED][..], sealed].concat(),
+        };
         bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
         f.write_str(&URL_SAFE_NO_PAD.encode_to_string(bytes))
     }
@@ -103,13 +72,16 @@ impl FromStr for Cursor {
     fn from_str(text: &str) -> Result<Self> {
         let parse = || {
             let bytes = URL_SAFE_NO_PAD.decode_to_vec(Some(text).filter(|text| text.len() <= LONGEST)?).ok()?;
-            let (content, checksum) = bytes.split_last_chunk()?;
-            let (scope, keys) = content.strip_prefix(&[FORMAT])?.split_first_chunk()?;
-            let keys = keys
-                .split_inclusive(|byte| *byte == 0xff)
-                .map(|key| String::from_utf8(key.strip_suffix(&[0xff])?.to_vec()).ok());
-            let cursor = Self { scope: u32::from_be_bytes(*scope), keys: keys.collect::<Option<_>>()? };
-            (crc32fast::hash(content) == u32::from_be_bytes(*checksum)).then_some(cursor)
+            let (checked, checksum) = bytes.split_last_chunk()?;
+            let content = match checked.split_first()? {
+                (&PLAIN, rest) => {
+                    let (scope, keys) = rest.split_first_chunk()?;
+                    CursorContent::Plain { scope: u32::from_be_bytes(*scope), keys: split_keys(keys)? }
+                }
+                (&SEALED, rest) => CursorContent::Sealed(rest.to_vec()),
+                _ => return None,
+            };
+            (crc32fast::hash(checked) == u32::from_be_bytes(*checksum)).then_some(Self(content))
         };
         parse().ok_or_else(|| error!(InvalidCursor, "the cursor is cut short, edited, or not a cursor at all"))
     }

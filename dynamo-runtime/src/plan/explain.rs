@@ -21,12 +21,12 @@ pub(crate) fn read(read: &ReadSpec) -> String {
         None => read.name.to_owned(),
     };
     match read.page_spec() {
-        Ok(Some((pages, _))) => {
+        Ok(pages) if pages.is_empty() => format!("no request: no {} can match", read.name),
+        Ok(pages) => {
             let by_client =
                 if read.filter.is_decided_by_server() { String::new() } else { line("then the filter", BY_CLIENT) };
             operation(&name, &pages.parameters(inline(), None), read.table) + &by_client
         }
-        Ok(None) => format!("no request: no {} can match", read.name),
         Err(error) => invalid(&error),
     }
 }

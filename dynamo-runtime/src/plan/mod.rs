@@ -7,6 +7,7 @@
 mod call;
 mod contiguous;
 mod cursor;
+mod cursor_policy;
 pub(crate) mod explain;
 mod filter;
 mod get;
@@ -19,6 +20,7 @@ pub(crate) mod write;
 
 pub(crate) use call::{Call, CallBody, ExpressionKind, KeyValues, Operation, Parameters, Resend, ReturnValues};
 pub use cursor::Cursor;
+pub(crate) use cursor_policy::CursorPolicy;
 use filter::Filter;
 pub(crate) use get::{GetSpec, KeyRead, KeyReadMethod};
 pub(crate) use item_use::ItemUse;

@@ -59,6 +59,12 @@ impl PageSpec {
         Self { entity, table, index: None, range, filter: Expr::TRUE, attributes: None, consistent: false }
     }
 
+    /// Whether no item can match, so that there is nothing to ask.
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self.filter, Expr::Constant(false))
+            || matches!(self.range, ItemRange::Partition { sort: SortKeyCondition::Nothing, .. })
+    }
+
     /// The key attributes of the index or the table that is read.
     pub(crate) fn schema(&self) -> KeySchema<'static> {
         self.index.map_or(self.table.primary.as_lists(), |index| index.keys)

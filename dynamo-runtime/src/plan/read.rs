@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::page::begins_with;
-use super::{Cursor, Filter, ItemRange, PageSpec, Projection, QuerySpec, ScanSegment, StartKey};
+use super::{Cursor, Filter, ItemRange, PageSpec, Projection, QuerySpec, ScanSegment};
 use crate::design::{AccessPath, IndexDesign, KeyRole, ScalarType, TableDesign};
 use crate::expressions::Expr;
 use crate::keys::{KeyArguments, Selection, SortKeyCondition};
@@ -123,8 +123,8 @@ impl ReadSpec {
         })
     }
 
-    /// What to ask of the service, and the key to start after. There is nothing to ask where no entity can match.
-    pub(crate) fn page_spec(&self) -> Result<Option<(PageSpec, Option<StartKey>)>> {
+    /// What to ask of the service.
+    pub(crate) fn page_spec(&self) -> Result<PageSpec> {
         self.error.clone().map_or(Ok(()), Err)?;
         let range = match &self.source {
             ReadSource::Query(query @ QuerySpec { partition, descending, .. }) => {
@@ -134,17 +134,13 @@ impl ReadSpec {
             ReadSource::Scan(segment) => ItemRange::Scan(*segment),
             ReadSource::ParallelScan(_) => ItemRange::Scan(None),
         };
-        let pages = PageSpec {
+        Ok(PageSpec {
             index: self.index,
             filter: self.prefix_filter().and(self.filter.sent.clone()),
             attributes: self.attributes(self.index),
             consistent: self.consistent,
             ..PageSpec::new(self.name, self.table, range)
-        };
-        let start = self.after.as_ref().map(|cursor| cursor.start_key(&pages)).transpose()?;
-        let is_empty = matches!(pages.filter, Expr::Constant(false))
-            || matches!(pages.range, ItemRange::Partition { sort: SortKeyCondition::Nothing, .. });
-        Ok((!is_empty).then_some((pages, start)))
+        })
     }
 
     /// The attributes to fetch from the table or from an index, or `None` for all.

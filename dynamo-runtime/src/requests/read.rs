@@ -146,9 +146,14 @@ pub trait ReadRequest: Sized {
     /// Caps the number of items that are read for one page. The page may then be short, and its cursor points after
     /// the last item that was read.
     ///
+    /// That item may be one that the caller must not see. So `page` is an error unless the handle comes from
+    /// [`with_cursor_keys`](crate::Table::with_cursor_keys) or [`with_plain_cursors`](crate::Table::with_plain_cursors).
+    ///
     /// ```
     #[doc = example!(orders)]
+    /// # let secret = [7; 32];
     ///
+    /// let orders = orders.with_cursor_keys([secret]);
     /// let largest = Order::query("ann").filter(|o| o.total.gt(200)).read_at_most(2);
     ///
     /// // Neither of the first two orders passes the filter, so the page is empty but is not the last.

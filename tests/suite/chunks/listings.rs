@@ -22,6 +22,7 @@ where
     R: ReadRequest<Table = Site> + Clone,
 {
     let request = request.read_at_most(cap.unwrap_or(usize::MAX));
+    let site = &site.with_cursor_keys([[7; 32]]);
     let mut results = Vec::new();
     let mut cursor = None;
     loop {

@@ -62,6 +62,10 @@ async fn a_cut_edited_or_huge_cursor_does_not_parse() {
 fn forged(keys: &[&str]) -> Cursor {
     let mut bytes = [&[1], &crc32fast::hash(b"Post\n\n0\nUSER#ann").to_be_bytes()[..]].concat();
     bytes.extend(keys.iter().flat_map(|key| key.bytes().chain([0xff])));
+    with_checksum(bytes)
+}
+
+pub fn with_checksum(mut bytes: Vec<u8>) -> Cursor {
     bytes.extend(crc32fast::hash(&bytes).to_be_bytes());
     let text = aws_smithy_types::base64::encode(bytes).replace('+', "-").replace('/', "_");
     text.trim_end_matches('=').parse().unwrap()

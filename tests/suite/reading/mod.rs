@@ -6,4 +6,5 @@ mod forum;
 mod mismatches;
 mod paging;
 mod scans;
+mod sealed_cursors;
 mod shapes;

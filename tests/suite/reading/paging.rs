@@ -126,7 +126,7 @@ async fn a_page_with_room_for_all_that_is_taken_is_the_last() -> Result<()> {
 #[tokio::test]
 async fn read_at_most_gives_short_pages_that_lose_nothing() -> Result<()> {
     let fresh = forum((0..25).map(|id| liked(id, [0, 1, 2, 24].contains(&id)))).await;
-    let (table, meter) = fresh.metered();
+    let (table, meter) = fresh.with_plain_cursors().metered();
     let query = || Post::query("ann").filter(|p| p.likes.gt(0));
     let page = query().read_at_most(10).page(&table, 5).await?;
     assert_eq!((ids(&page.items), meter.items_read()), (vec![0, 1, 2], 10));

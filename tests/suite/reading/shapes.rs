@@ -21,7 +21,7 @@ async fn a_simple_key_can_be_a_fields_own_number() -> Result<()> {
     Counter { id: 8 }.create().send(&table).await?;
     assert_eq!(Counter::get(-7).send(&table).await?, Some(Counter { id: -7 }));
     assert_eq!(Counter::get(7).send(&table).await?, None);
-    let page = Counter::query(8).read_at_most(1).page(&table, 1).await?;
+    let page = Counter::query(8).read_at_most(1).page(&table.with_plain_cursors(), 1).await?;
     assert_eq!((page.items, page.next), (vec![Counter { id: 8 }], None));
     let first = Counter::scan().page(&table, 1).await?;
     assert_eq!(first.items[0].id + Counter::scan().after(first.next).all(&table).await?[0].id, 1);

@@ -8,7 +8,7 @@ use super::limiter::{PageOutcome, RawResult, ResultLimiter, ResultSink};
 use crate::Result;
 use crate::execution::TableHandle;
 use crate::mapping::{DecodeBuffers, StoredEntity};
-use crate::plan::{Cursor, ItemRange, ItemUse, ReadSpec};
+use crate::plan::{Cursor, ItemRange, ItemUse, ReadSpec, StartKey};
 use crate::value::AttributesRef;
 
 /// A query or a scan that is under way.
@@ -31,7 +31,9 @@ struct PageStats {
 impl ResultReader {
     /// There is no reader where the read is known to have no results.
     pub(super) fn new(handle: Arc<TableHandle>, read: ReadSpec) -> Result<Option<Self>> {
-        let paginator = read.page_spec()?.map(|(spec, start)| Paginator::new(spec, start));
+        let spec = read.page_spec()?;
+        let start = read.after.as_ref().map(|cursor| handle.cursors.start_key(&spec, cursor)).transpose()?;
+        let paginator = (!spec.is_empty()).then(|| Paginator::new(spec, start));
         Ok(paginator.map(|paginator| Self { handle, read, paginator, stats: PageStats::default() }))
     }
 
@@ -64,6 +66,7 @@ impl ResultReader {
         if size == 0 {
             bail!(InvalidRequest, "a page of {} must have room for a result", read.name);
         }
+        handle.cursors.check_page(&read)?;
         let budget = read.read_at_most.unwrap_or(usize::MAX);
         let is_last = read.take.is_some_and(|take| take <= size);
         let size = read.take.map_or(size, |take| take.min(size));
@@ -71,7 +74,7 @@ impl ResultReader {
         let mut last_wanted = None;
         while !reader.is_done() {
             if reader.stats.items_read >= budget {
-                return Ok(reader.paginator.start_key().map(|key| Cursor::new(&reader.paginator.spec, key.clone())));
+                return reader.cursor_after(reader.paginator.start_key().cloned());
             }
             let wanted = size - reader.stats.results;
             let limit =
@@ -79,10 +82,14 @@ impl ResultReader {
             let outcome = reader.request(Some(limit), wanted, sink).await?;
             last_wanted = outcome.last_wanted.or(last_wanted);
             if outcome.has_more && !is_last {
-                return Ok(last_wanted.map(|key| Cursor::new(&reader.paginator.spec, key)));
+                return reader.cursor_after(last_wanted);
             }
         }
         Ok(None)
+    }
+
+    fn cursor_after(&self, key: Option<StartKey>) -> Result<Option<Cursor>> {
+        key.map(|key| self.handle.cursors.cursor(&self.paginator.spec, key)).transpose()
     }
 
     /// Estimates how many items must be read for this many results: as many as it has taken so far, and a margin.
