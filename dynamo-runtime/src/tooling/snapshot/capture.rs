@@ -2,7 +2,7 @@
 
 use super::format::{
     Chunk, Encoding, Entity, EntityIndex, Field, FieldRole, IfMissing, Index, Key, KeyAttribute, Names, PartType,
-    Table, VERSION, When,
+    Table, VERSION, When, ZeroTtl,
 };
 use super::template::{Slot, Template};
 use crate::DynamoTable;
@@ -46,7 +46,7 @@ fn names<'a>(names: impl Iterator<Item = &'a str>) -> Names {
     names.map(Into::into).collect()
 }
 
-/// Version 1 of the file has room for one attribute in each role, which is all that the derives can declare.
+/// The file has room for one attribute in each role, which is all that the derives can declare.
 fn key<T, U>(partition: &[T], sort: &[T], record: impl Fn(&T) -> U) -> Key<U> {
     match (partition, sort) {
         ([partition], []) => Key { partition: record(partition), sort: None },
@@ -165,6 +165,11 @@ fn field(model: &EntityModel, field: &design::Field) -> Field {
             design::FieldRole::CreatedAt => Some(FieldRole::CreatedAt),
             design::FieldRole::UpdatedAt => Some(FieldRole::UpdatedAt),
             design::FieldRole::Chunk(position) => Some(FieldRole::Chunk(chunk(model, position))),
+        },
+        zero: match (field.role, model.design.zero_ttl) {
+            (design::FieldRole::Ttl, design::ZeroTtl::Never) => Some(ZeroTtl::Never),
+            (design::FieldRole::Ttl, design::ZeroTtl::Expired) => Some(ZeroTtl::Expired),
+            _ => None,
         },
     }
 }

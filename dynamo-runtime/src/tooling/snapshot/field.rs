@@ -156,6 +156,11 @@ impl FieldChange<'_> {
                 StrandsData,
                 "Stored values are epoch seconds, and the table may still delete by them. Remove them first.",
             ),
+            (Some(FieldRole::KeyOnly), _) if !self.is_in_primary_key && self.new.if_missing != IfMissing::Error => (
+                StrandsData,
+                "Stored items hold it only in an index key, and only a required field is read from there. Keep \
+                 `key_only`, or make the field required until each entity is rewritten.",
+            ),
             (Some(FieldRole::KeyOnly), _) => REWRITE,
             (_, Some(FieldRole::KeyOnly)) => (Safe, "Make sure that no other program reads its attribute."),
             _ => SAFE,

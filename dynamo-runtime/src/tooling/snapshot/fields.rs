@@ -4,7 +4,7 @@ use super::change::Impact::StrandsData;
 use super::change::{Log, MOVED, SAFE, SWAPPED};
 use super::comparison::{Comparison, log_new_shadows, match_fields};
 use super::field::{CONVERT, FieldChange, REQUIRED};
-use super::format::{Chunk, Field, FieldRole, IfMissing, Names};
+use super::format::{Chunk, Field, FieldRole, IfMissing, Names, ZeroTtl};
 use super::matching::Matching;
 
 /// Logs the changes to a list of fields. `is_head` is true for an entity's own fields, which alone can be in keys.
@@ -50,6 +50,24 @@ pub(super) fn log_field_changes(
         field.log(&mut log);
         if let Some((old, new)) = old.chunk().zip(new.chunk()) {
             chunk(&mut log, entity, old, new);
+        }
+    }
+}
+
+/// Logs a change to the meaning of a `ttl` of zero. `earlier` gives the meaning that the old field had.
+pub(super) fn log_zero_ttl(log: &mut Log<'_>, entity: &Comparison<'_>, earlier: fn(&Field) -> Option<&ZeroTtl>) {
+    let describe = |zero| match zero {
+        None => "an error",
+        Some(&ZeroTtl::Never) => "\"never\"",
+        Some(&ZeroTtl::Expired) => "\"expired\"",
+    };
+    for &((_, old), (name, new)) in &entity.fields.kept {
+        let (was, is) = (earlier(old), new.zero.as_ref());
+        if was != is && old.role == Some(FieldRole::Ttl) && new.role == old.role {
+            let advice = "An item whose value is zero or less, or more than five years past, reads otherwise. Declare \
+                          the old meaning with `ttl(zero = …)`, unless no item has such a value.";
+            let verdict = if was.is_none() { SAFE } else { (StrandsData, advice) };
+            log.field(name).add(verdict, format!("a value of zero was {}, and is {}", describe(was), describe(is)));
         }
     }
 }

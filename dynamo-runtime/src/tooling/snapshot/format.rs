@@ -1,4 +1,5 @@
-//! Version 1 of the snapshot file. Every later release must read it, so any change to its JSON needs a new version.
+//! The snapshot file. Every later release must read it, so any change to its JSON needs a new version. Each version only
+//! adds to the one before, and so these records read them all.
 //!
 //! Everything is kept sorted by name, so reordering fields or entities in the source does not change the file.
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::name_map::NameMap;
 use super::template::{Slot, Template};
 
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 
 pub(super) type Names = BTreeSet<String>;
 
@@ -102,6 +103,14 @@ records! {
         pub part: Option<PartType>,
         #[serde(skip_serializing_if = "Option::is_none")]
         pub role: Option<FieldRole>,
+        /// What a `ttl` of zero means, if the field says so.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub zero: Option<ZeroTtl>,
+    }
+
+    pub(super) enum ZeroTtl {
+        Never,
+        Expired,
     }
 
     /// What a field reads as where an item lacks its attribute.
@@ -183,6 +192,13 @@ impl Key<Template> {
     /// Whether every value of a field can be recovered exactly from the key. Any format but a width loses some.
     pub(super) fn is_lossless(&self, field: &str) -> bool {
         self.slots().any(|slot| slot.field == field && !slot.format.ends_with(char::is_alphabetic))
+    }
+}
+
+impl KeyAttribute {
+    pub(super) fn name(&self) -> &str {
+        let (Self::Text(name) | Self::Number(name) | Self::Binary(name)) = self;
+        name
     }
 }
 

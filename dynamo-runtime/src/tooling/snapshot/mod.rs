@@ -1,7 +1,7 @@
 //! A record of the design, and what has changed since it was made.
 //!
 //! `format` defines the file, and `capture` fills it from a design. `table`, `entity`, `fields` and `field` compare
-//! two snapshots, each at its own level.
+//! two snapshots, each at its own level. `version_1` adds what has changed in how the crate itself reads.
 
 mod capture;
 mod change;
@@ -15,6 +15,7 @@ mod name_map;
 mod table;
 mod template;
 mod types;
+mod version_1;
 
 use std::fmt;
 use std::path::Path;
@@ -189,7 +190,7 @@ impl FromStr for Snapshot {
             error!(InvalidFile, "this is damaged, or is not a snapshot ({cause}); restore it from version control")
         };
         match serde_json::from_str::<format::Header>(text).map_err(|cause| damaged(&cause))?.snapshot_version {
-            VERSION => {
+            1..=VERSION => {
                 let table: format::Table = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
                 match table.dangling_reference() {
                     Some(cause) => Err(damaged(&cause)),

@@ -3,8 +3,10 @@
 use super::change::Impact::{NeedsBackfill, Safe, StrandsData};
 use super::change::{DesignChange, Log, SAFE, SWAPPED, Verdict};
 use super::comparison::{Comparison, log_new_shadows};
+use super::fields::log_zero_ttl;
 use super::format::{Entity, Index, Names, Table};
 use super::matching::{Criterion, Matching};
+use super::version_1;
 
 const NEW_TABLE: Verdict =
     (StrandsData, "DynamoDB cannot change this on a table. Undo it, or create a new table and copy the items over.");
@@ -96,6 +98,12 @@ fn entities(log: &mut Log<'_>, old: &Table, new: &Table) {
             let verdict = if entities.is_swap(old_name, name) { SWAPPED } else { renamed };
             log.add(verdict, format!("it was called {old_name}"));
         }
-        Comparison::new(earlier, later, &entities).log(&mut log, new);
+        let comparison = Comparison::new(earlier, later, &entities);
+        comparison.log(&mut log, new);
+        match (old.snapshot_version, new.snapshot_version) {
+            (1, 1) => {}
+            (1, _) => version_1::log_changed_reads(&mut log, old, &comparison),
+            _ => log_zero_ttl(&mut log, &comparison, |field| field.zero.as_ref()),
+        }
     }
 }
