@@ -20,6 +20,9 @@ pub use template::{KeyTemplates, PrimaryKeyTemplates, Template};
 
 /// The attribute that holds a chunk's stamp. The head item holds a copy of each stamp under `_stamp:<attribute>`.
 pub const STAMP: &str = "_stamp";
+/// The attribute of a chunk that holds its head's sort key, where the chunk's own key does not tell it. Like every name
+/// that starts with [`STAMP`], it is hidden from serde.
+pub(crate) const HEAD_SORT_KEY: &str = "_stamp_head";
 
 /// The attribute of a unique marker that holds its owner's primary key.
 pub const OWNER: &str = "_owner";

@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use derive_where::derive_where;
 
-use super::read::get::drop_expired;
+use super::read::get::drop_absent;
 use super::read::{FetchedEntity, Responses, get_atomically};
-use super::write::{Commit, CommitMode, PendingWrite};
+use super::write::{CallersToken, Commit, CommitMode, PendingWrite};
 use super::{Table, TableHandle};
 use crate::Result;
 use crate::design::{ItemKind, limits};
@@ -130,8 +129,8 @@ impl<T> Transaction<T> {
     /// Sends the transaction under your own token, of at most 36 characters. For ten minutes, DynamoDB then applies no
     /// other transaction that has this token.
     ///
-    /// A repeat succeeds if it is the very same request. A transaction that writes a timestamp or a chunk's stamp
-    /// differs each time. Its repeat writes nothing, and ends in [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown).
+    /// A repeat succeeds if it is the very same request. One that contains the current time, or a value that was read
+    /// first and has changed, writes nothing and ends in [`OutcomeUnknown`](crate::ErrorKind::OutcomeUnknown).
     ///
     /// ```
     #[doc = example!(start)]
@@ -186,7 +185,7 @@ impl<T> Transaction<T> {
         } else if count > limit {
             bail!(TooLarge, "the transaction has {count} requests, and the limit is {limit}");
         }
-        let stamp_seed = self.token.as_ref().map(|token| BuildHasherDefault::<DefaultHasher>::new().hash_one(token));
+        let stamp_seed = self.token.as_deref().map(CallersToken::digest);
         for spec in self.writes.iter_mut().flat_map(|(_, spec)| spec) {
             spec.stamp_seed = stamp_seed;
         }
@@ -341,7 +340,7 @@ async fn read<'t>(handle: &'t TableHandle, requests: &[InTable<GetSpec>]) -> Res
     }
     let mut responses = Responses::new(handle);
     let mut entities = get_atomically(&mut responses, &gets).await?;
-    drop_expired(&responses, &mut entities);
+    drop_absent(&responses, gets.iter().map(|(_, get)| *get), &mut entities);
     Ok(Answers { responses, entities: entities.into_iter() })
 }
 

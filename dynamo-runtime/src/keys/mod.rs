@@ -6,6 +6,7 @@
 
 mod escape;
 mod foreign_parts;
+mod key_split;
 mod near_miss;
 mod parse;
 mod part;
@@ -16,7 +17,8 @@ mod selection;
 mod sort_condition;
 pub(crate) mod time;
 
-pub(crate) use parse::{NO_STORED_TEXT, StoredText, decode_slot, part_of, split};
+pub(crate) use key_split::KeySplit;
+pub(crate) use parse::{NO_STORED_TEXT, StoredText, decode_slot, part_of, split, unsettled_field};
 pub use part::{KeyField, KeyPart, kind};
 pub(crate) use part_texts::{KeyArguments, PartSource, PartTexts, append_part, argument_source};
 pub(crate) use primary::{PrimaryKey, PrimaryKeyRef};

@@ -16,6 +16,33 @@ pub(crate) const NO_STORED_TEXT: StoredText<'static> = &|_| None;
 
 /// The encoded text of each part, if the key is one that the template can write.
 pub(crate) fn split<'k>(template: &Template, key: &'k str, stored: StoredText<'_>) -> Option<[&'k str; MAX_PARTS]> {
+    split_with(template, key, &|slot, rest| stored_length(slot, rest, stored))
+}
+
+/// The first field whose part could end in more than one place in this key, since no stored text shows where it does.
+pub(crate) fn unsettled_field(template: &Template, key: &str, stored: StoredText<'_>) -> Option<usize> {
+    template.slots.iter().find(|slot| slot.is_ambiguous())?;
+    let can_be_longer = |(slot, part): &(&Slot, &str)| {
+        let least = |other: &Slot, rest: &str| {
+            if other.field == slot.field { part.len() + 1 } else { stored_length(other, rest, stored) }
+        };
+        slot.is_ambiguous() && stored(slot.field) != Some(part) && split_with(template, key, &least).is_some()
+    };
+    template.slots.iter().zip(split(template, key, stored)?).find(can_be_longer).map(|(slot, _)| slot.field)
+}
+
+/// The length of a part's stored text, if `rest` starts with that text.
+fn stored_length(slot: &Slot, rest: &str, stored: StoredText<'_>) -> usize {
+    stored(slot.field).filter(|text| starts_with_part(rest, text, slot)).map_or(0, str::len)
+}
+
+/// Splits a key so that each ambiguous part is as short as it can be, but has at least the length that `least` gives
+/// for it and for the key from there on.
+fn split_with<'k>(
+    template: &Template,
+    key: &'k str,
+    least: &dyn Fn(&Slot, &str) -> usize,
+) -> Option<[&'k str; MAX_PARTS]> {
     let mut rest = after_literal(key, template.prefix)?;
     let mut parts = [""; MAX_PARTS];
     // Where the rest does not fit, the latest ambiguous part is tried again with more text. As with the stars of a
@@ -29,7 +56,7 @@ pub(crate) fn split<'k>(template: &Template, key: &'k str, stored: StoredText<'_
             Some(slot) if slot.is_ambiguous() => {
                 let least = match retry {
                     Some((retried, _, tried)) if retried == at => tried + 1,
-                    _ => stored(slot.field).filter(|text| starts_with_part(rest, text, slot)).map_or(0, str::len),
+                    _ => least(slot, rest),
                 };
                 let found = memchr::memmem::find(rest.as_bytes().get(least..)?, slot.suffix.as_bytes())?;
                 retry = Some((at, rest, least + found));

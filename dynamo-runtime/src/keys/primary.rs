@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{KeyFormat, NO_STORED_TEXT, PartSource, decode_slot, split};
+use super::{KeyFormat, KeySplit, NO_STORED_TEXT, PartSource, decode_slot, split, unsettled_field};
 use crate::Result;
-use crate::design::{EntityDesign, ItemKind, KeyAttribute, KeyRole, PrimaryKeySchema, PrimaryKeyTemplates};
+use crate::design::{EntityDesign, ItemKind, KeyAttribute, KeyRole, PrimaryKeySchema, PrimaryKeyTemplates, Template};
 use crate::value::{AttributesRef, Tree, TreeBuilder, ValueSink};
 
 /// The primary key of an item.
@@ -81,11 +81,22 @@ impl<'a> PrimaryKeyRef<'a> {
         // The sort key is tried first, since entities differ in it far more often than in the partition key.
         let Some(sort_parts) = split(sort, &self.sort, NO_STORED_TEXT) else { return false };
         let Some(partition_parts) = split(&templates.partition, &self.partition, NO_STORED_TEXT) else { return false };
-        // A field that is in both templates must have the same value in both keys.
+        // A field that is in both templates must have the same value in both keys, unless its place is uncertain.
+        let is_uncertain = |field, template: &Template, key: &str| {
+            let unsettled = unsettled_field(template, key, NO_STORED_TEXT);
+            template.slots.iter().skip_while(|slot| Some(slot.field) != unsettled).any(|slot| slot.field == field)
+        };
         templates.partition.slots.iter().zip(partition_parts).all(|(slot, part)| {
             let mut repeats = sort.slots.iter().zip(sort_parts).filter(|(other, _)| slot.repeats(other));
             repeats.all(|(other, repeated)| decode_slot(slot, part) == decode_slot(other, repeated))
+                || is_uncertain(slot.field, &templates.partition, &self.partition)
+                || is_uncertain(slot.field, sort, &self.sort)
         })
+    }
+
+    /// Which of its splits is meant, where this is the key of a head that was rendered from these values.
+    pub(crate) fn split_by(&self, design: &EntityDesign, parts: PartSource<'_>) -> KeySplit {
+        KeySplit::of(design.primary.as_lists().templates().zip([&*self.partition, &self.sort]), parts)
     }
 
     /// Which of an entity's items can have this key, going by its own templates alone.

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::{EntityModel, ModelList};
 use crate::Result;
-use crate::design::{EntityDesign, ItemKind, KeyAttribute, KeyRole, OWNER};
-use crate::keys::{self, KeyFormat, NO_STORED_TEXT, PartSource, PrimaryKey, PrimaryKeyRef};
-use crate::value::{AttributesRef, ValueRef};
+use crate::design::{EntityDesign, HEAD_SORT_KEY, ItemKind, KeyAttribute, KeyRole, OWNER, ScalarType};
+use crate::keys::{self, KeyFormat, KeySplit, PartSource, PrimaryKey, PrimaryKeyRef};
+use crate::value::{AttributesRef, ValueRef, ValueSink};
 
 /// Finds the entity that has an item under this key, and which of its items that is.
 pub(crate) fn classify(models: ModelList, key: &PrimaryKeyRef<'_>) -> Option<(&'static EntityModel, ItemKind)> {
@@ -40,22 +40,51 @@ impl EntityModel {
             None => Ok(()),
         };
         for chunk in 0..self.design.chunks.len() {
-            check_is_ours(&self.chunk_key(&head.borrowed(), chunk)?)?;
+            let split = head.borrowed().split_by(self.design, parts);
+            check_is_ours(&self.chunk_key(&head.borrowed(), &split, chunk)?)?;
         }
         check_is_ours(&head).map(|()| head)
     }
 
-    /// The key of a chunk. It follows from the head's key alone, so a scan finds it where a get does.
-    pub(crate) fn chunk_key(&self, head: &PrimaryKeyRef<'_>, chunk: usize) -> Result<PrimaryKey> {
-        self.sibling_key(head, ItemKind::Head, ItemKind::Chunk(chunk))
+    /// The key of a chunk. It follows from the head's key, so a scan finds it where a get does.
+    pub(crate) fn chunk_key(&self, head: &PrimaryKeyRef<'_>, split: &KeySplit, chunk: usize) -> Result<PrimaryKey> {
+        self.sibling_key(head, split, ItemKind::Head, ItemKind::Chunk(chunk))
+    }
+
+    /// The key of the head that an item belongs to, given the item and its key. The item may have no other attributes.
+    pub(crate) fn head_of(
+        &self,
+        key: &PrimaryKeyRef<'_>,
+        kind: ItemKind,
+        item: AttributesRef<'_>,
+    ) -> Result<PrimaryKey> {
+        match item.text(HEAD_SORT_KEY).filter(|_| kind != ItemKind::Head) {
+            Some(sort) => Ok(PrimaryKey { partition: key.partition.to_string(), sort: sort.to_owned() }),
+            None => self.sibling_key(key, &KeySplit::default(), kind, ItemKind::Head),
+        }
+    }
+
+    /// Records the head's sort key in a chunk, if the chunk's own key would lead to another.
+    pub(crate) fn write_head_key(&self, item: &mut impl ValueSink, chunk: usize, key: &PrimaryKey, head: &PrimaryKey) {
+        let has_ambiguous_part = self.design.chunk_keys(chunk).slots().any(|slot| slot.is_ambiguous());
+        let derived = || self.head_of(&key.borrowed(), ItemKind::Chunk(chunk), AttributesRef::default()).ok();
+        if has_ambiguous_part && derived().as_ref() != Some(head) {
+            item.key(KeyAttribute { name: HEAD_SORT_KEY, kind: ScalarType::Text }, &head.sort);
+        }
     }
 
     /// The key of another item of the same entity, given the key of its head or of one of its chunks.
-    pub(crate) fn sibling_key(&self, key: &PrimaryKeyRef<'_>, of: ItemKind, wanted: ItemKind) -> Result<PrimaryKey> {
+    fn sibling_key(
+        &self,
+        key: &PrimaryKeyRef<'_>,
+        split: &KeySplit,
+        of: ItemKind,
+        wanted: ItemKind,
+    ) -> Result<PrimaryKey> {
         if of == wanted {
             return Ok(key.to_key());
         }
-        let parts = |field, out: &mut String| keys::append_part(self.key_part(key, of, field), out);
+        let parts = |field, out: &mut String| keys::append_part(self.key_part(key, split, of, field), out);
         let design = self.design;
         let render =
             |(template, attribute)| KeyFormat { design, template, attribute, role: KeyRole::Sort }.render(&parts);
@@ -81,11 +110,17 @@ impl EntityModel {
     }
 
     /// The canonical text of a field, from the half of an item's primary key that keeps the most of it.
-    fn key_part<'k>(&self, key: &'k PrimaryKeyRef<'_>, of: ItemKind, field: usize) -> Option<Cow<'k, str>> {
+    fn key_part<'k>(
+        &self,
+        key: &'k PrimaryKeyRef<'_>,
+        split: &KeySplit,
+        of: ItemKind,
+        field: usize,
+    ) -> Option<Cow<'k, str>> {
         let templates = self.design.item_keys(of);
         let halves = templates.sort.iter().zip([&key.sort]).chain([(&templates.partition, &key.partition)]);
         let holders = halves.filter_map(|(template, text)| Some((template.slot(field)?, template, text)));
         let (_, template, text) = holders.min_by_key(|(slot, ..)| !slot.is_lossless())?;
-        keys::part_of(template, text, field, NO_STORED_TEXT)
+        keys::part_of(template, text, field, &|field| split.text(field))
     }
 }

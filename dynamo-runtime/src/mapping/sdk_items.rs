@@ -21,7 +21,9 @@ pub(crate) fn to_items<E: Entity>(entity: &E) -> Result<Vec<Item>> {
     for chunk in 0..model.design.chunks.len() {
         let mut item = TreeBuilder::new();
         if write_chunk(entity, chunk, &mut Watching(&mut item, &mut shapes))? {
-            model.write_common(&mut item, &model.chunk_key(&key.borrowed(), chunk)?, model.expiry(parts)?.as_deref());
+            let own_key = model.chunk_key(&key.borrowed(), &key.borrowed().split_by(model.design, parts), chunk)?;
+            model.write_common(&mut item, &own_key, model.expiry(parts)?.as_deref());
+            model.write_head_key(&mut item, chunk, &own_key, &key);
             items.push(item.take_item());
         }
     }
@@ -51,7 +53,7 @@ pub(crate) fn from_items<T>(model: &'static EntityModel, items: &[Item], decode:
         };
         *place = Some(item);
         if items.len() > 1 {
-            let head_key = model.sibling_key(&key, kind, ItemKind::Head)?;
+            let head_key = model.head_of(&key, kind, item)?;
             if *owner.get_or_insert_with(|| head_key.clone()) != head_key {
                 bail!(Decode, "the items are of more than one {name}");
             }

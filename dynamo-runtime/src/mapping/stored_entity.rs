@@ -11,7 +11,7 @@ use super::top_level::{absent_value, is_declared, respell, with_absent_values};
 use super::{Entity, EntityModel, FieldCodec, FieldValues, KeyBinding, Location};
 use crate::design::{Field, FieldRole, IndexDesign, ItemKind, KeyPartType, STAMP, Slot};
 use crate::keys::time::WallTime;
-use crate::keys::{self, PartSource, PrimaryKey, PrimaryKeyRef};
+use crate::keys::{self, KeySplit, PartSource, PrimaryKey, PrimaryKeyRef};
 use crate::value::aliases::decode_ignoring_aliases;
 use crate::value::{AttributeRef, Attributes, AttributesRef, CodecError, Value, ValueRef, number};
 use crate::{Error, Result};
@@ -135,7 +135,8 @@ impl<'a> StoredEntity<'a> {
             (Location::Attribute | Location::EpochSeconds, Some(_)) => None,
             (Location::KeyAttribute(binding), Some(_)) => self.key_part(&self.model.bindings[binding], position),
             _ if self.model.is_recovered_from_keys(position) || !self.is_projected(position) => {
-                self.recover_from_keys(position).map(|(_, text)| text)
+                let recovered = self.recover_from_keys(position);
+                recovered.map(|(binding, text)| self.check_settled(binding, position).map(|()| text)).transpose()?
             }
             _ => None,
         };
@@ -193,6 +194,35 @@ impl<'a> StoredEntity<'a> {
             })
         };
         find(true).or_else(|| find(false))
+    }
+
+    /// Refuses to take a field from a key in which its place is uncertain.
+    fn check_settled(self, binding: &KeyBinding, field: usize) -> Result<(), CodecError> {
+        let KeyBinding { attribute, template, .. } = binding;
+        let stored = &|field| self.model.stored_text(self.head, field);
+        let Some(unsettled) = keys::unsettled_field(template, self.head.text(attribute.name).unwrap_or(""), stored)
+        else {
+            return Ok(());
+        };
+        if template.slots.iter().take_while(|slot| slot.field != unsettled).any(|slot| slot.field == field) {
+            return Ok(());
+        }
+        let (source, name) = (template.source, self.model.field(unsettled).attribute);
+        let why =
+            format!("its key fits \"{source}\" in more than one way, and it has no attribute `{name}` to tell which");
+        Err(CodecError::new(why))
+    }
+
+    /// Which of the splits of its primary key is this entity's.
+    pub(crate) fn key_split(self) -> KeySplit {
+        let parts = &|field, out: &mut String| keys::append_part(self.text_of(field).ok().flatten(), out);
+        let key = PrimaryKeyRef::of(self.head, self.model.design.table.primary);
+        key.map(|key| key.split_by(self.model.design, parts)).unwrap_or_default()
+    }
+
+    /// Whether this is another entity than the one that is meant, though the two would have the same key.
+    pub(crate) fn is_split_otherwise(self, split: &KeySplit) -> bool {
+        split.texts().any(|(field, text)| matches!(self.text_of(field), Ok(Some(stored)) if stored != text))
     }
 
     /// The key of the marker for one of the entity's unique values, if the entity has that value.

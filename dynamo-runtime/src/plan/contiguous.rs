@@ -28,7 +28,7 @@ pub(super) fn contiguous_range(get: &GetSpec, chunk_keys: &[Cow<'_, PrimaryKey>]
     }
     // Nor must the chunks that are not wanted, whether they are this entity's or those of another of its type.
     for chunk in (0..model.design.chunks.len()).filter(|chunk| !get.projection.wants_chunk(*chunk)) {
-        let sort = model.chunk_key(&get.key.borrowed(), chunk).ok()?.sort;
+        let sort = model.chunk_key(&get.key.borrowed(), &get.split, chunk).ok()?.sort;
         if (first..=last).contains(&sort.as_str())
             || !stays_beside_head(&sort) && may_intrude(model.design.chunk_keys(chunk))
         {

@@ -6,7 +6,7 @@ use super::contiguous::contiguous_range;
 use super::{ItemRange, PageSpec, Parameters, Projection};
 use crate::Result;
 use crate::design::{ItemKind, TableDesign};
-use crate::keys::{PrimaryKey, SortKeyCondition};
+use crate::keys::{KeySplit, PrimaryKey, SortKeyCondition};
 
 /// A read of one entity, of one of its chunks, or of a marker and then the entity that it names.
 #[derive(Clone, Debug)]
@@ -15,20 +15,40 @@ pub(crate) struct GetSpec {
     /// The item that `key` belongs to. A marker is read in order to find the head that it names.
     pub item: ItemKind,
     pub key: PrimaryKey,
+    pub split: KeySplit,
     pub consistent: bool,
 }
 
 impl GetSpec {
     /// A consistent read of the entity whose head has this key.
-    pub(crate) fn consistent(projection: Projection, key: PrimaryKey) -> Self {
-        Self { projection, item: ItemKind::Head, key, consistent: true }
+    pub(crate) fn consistent(projection: Projection, key: PrimaryKey, split: KeySplit) -> Self {
+        Self { projection, item: ItemKind::Head, key, split, consistent: true }
+    }
+
+    /// Narrows a read of an entity to one of its chunks. The head is still read if only it can show whose the key is.
+    pub(crate) fn of_chunk(self, chunk: usize) -> Result<Self> {
+        let model = self.projection.model;
+        Ok(if self.split.is_empty() {
+            Self {
+                item: ItemKind::Chunk(chunk),
+                key: model.chunk_key(&self.key.borrowed(), &self.split, chunk)?,
+                ..self
+            }
+        } else {
+            Self {
+                projection: Projection::new(model, Some(std::slice::from_ref(&model.chunk_field(chunk).name))),
+                ..self
+            }
+        })
     }
 
     /// Appends the keys to read: its own, and for a head those of the chunks that the projection wants.
     pub(crate) fn add_keys<'a>(&'a self, keys: &mut Vec<Cow<'a, PrimaryKey>>) -> Result<()> {
         keys.push(Cow::Borrowed(&self.key));
         for chunk in self.projection.chunks().filter(|_| self.item == ItemKind::Head) {
-            keys.push(Cow::Owned(self.projection.model.chunk_key(&self.key.borrowed(), chunk)?));
+            for split in self.split.for_chunks() {
+                keys.push(Cow::Owned(self.projection.model.chunk_key(&self.key.borrowed(), split, chunk)?));
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::design::{AccessPath, IndexDesign, KeyAttribute, KeyRole, Slot, Template};
-use crate::keys::{KeyArguments, KeyFormat, PartTest, PartTexts, Selection, argument_source};
+use crate::keys::{KeyArguments, KeyFormat, KeySplit, PartTest, PartTexts, Selection, argument_source};
 use crate::mapping::{EntityModel, StoredEntity};
 use crate::{Error, Result};
 
@@ -14,6 +14,7 @@ pub(crate) struct QuerySpec {
     access: AccessPath,
     /// The text of each attribute of the partition key.
     pub partition: Vec<String>,
+    partition_split: KeySplit,
     pub selection: Selection,
     /// Whether the caller has selected by a part of the sort key.
     pub is_narrowed: bool,
@@ -31,12 +32,15 @@ impl QuerySpec {
             format.render(&argument_source(arguments))?.ok_or_else(|| no_value(model))
         };
         let partition = templates.partition.iter().zip(design.schema(access).partition).map(render);
+        let partition: Vec<_> = partition.collect::<Result<_>>()?;
+        let keys = templates.partition.iter().zip(partition.iter().map(String::as_str));
         let repeated =
             arguments.iter().filter(|(field, _)| templates.sort.iter().any(|sort| sort.slot(*field).is_some()));
         let mut query = Self {
             model,
             access,
-            partition: partition.collect::<Result<_>>()?,
+            partition_split: KeySplit::of(keys, &argument_source(arguments)),
+            partition,
             selection: Selection::default(),
             is_narrowed: false,
             repeated_arguments: PartTexts(repeated.cloned().collect()),
@@ -104,6 +108,9 @@ impl QuerySpec {
     /// Code that lacks an index changes fields and leaves its keys as they were. So for an index the fields decide.
     #[inline]
     pub(crate) fn selects(&self, entity: StoredEntity<'_>) -> Result<bool> {
+        if std::ptr::eq(entity.model, self.model) && entity.is_split_otherwise(&self.partition_split) {
+            return Ok(false);
+        }
         let stored_key = |key: KeyAttribute| entity.head.get(key.name)?.key_text(key.kind);
         let Some(AccessPath::Index(index)) = entity.model.design.access_path(self.index().map(|index| index.name))
         else {

@@ -7,7 +7,7 @@ use derive_where::derive_where;
 use super::{DynamoProjection, Readable};
 use crate::Result;
 use crate::design::ItemKind;
-use crate::keys::{KeyArguments, PrimaryKey, argument_source};
+use crate::keys::{KeyArguments, KeySplit, PrimaryKey, argument_source};
 use crate::mapping::{Entity, SameTable, StoredEntity};
 use crate::plan::{GetSpec, Projection, explain};
 
@@ -36,9 +36,10 @@ pub struct Get<T, Of = <T as Entity>::Table> {
 
 impl<T, Of> Get<T, Of> {
     fn new<E: Entity>(item: ItemKind, key: Result<PrimaryKey>, decode: DecodeGet<T>) -> Self {
+        let projection = Projection::whole(E::model());
         let consistent = matches!(item, ItemKind::Marker(_));
         Self {
-            spec: key.map(|key| GetSpec { projection: Projection::whole(E::model()), item, key, consistent }),
+            spec: key.map(|key| GetSpec { projection, item, key, split: KeySplit::default(), consistent }),
             decode,
             table: PhantomData,
         }
@@ -46,9 +47,8 @@ impl<T, Of> Get<T, Of> {
 
     #[doc(hidden)]
     pub fn chunk<E: Entity>(chunk: usize, arguments: KeyArguments<'_>, decode: DecodeGet<T>) -> Self {
-        let head = E::model().head_key(&argument_source(arguments));
-        let key = head.and_then(|head| E::model().chunk_key(&head.borrowed(), chunk));
-        Self::new::<E>(ItemKind::Chunk(chunk), key, decode)
+        let spec = Get::<E>::by_key(arguments).spec.and_then(|head| head.of_chunk(chunk));
+        Self { spec, decode, table: PhantomData }
     }
 
     /// Makes the read strongly consistent, so that it sees every write that has finished. This doubles its cost.
@@ -84,7 +84,12 @@ impl<T, Of> Get<T, Of> {
 impl<E: Entity, Of> Get<E, Of> {
     #[doc(hidden)]
     pub fn by_key(arguments: KeyArguments<'_>) -> Self {
-        Self::of_head(E::model().head_key(&argument_source(arguments)))
+        let parts = &argument_source(arguments);
+        let mut get = Self::of_head(E::model().head_key(parts));
+        if let Ok(spec) = &mut get.spec {
+            spec.split = spec.key.borrowed().split_by(E::DESIGN, parts);
+        }
+        get
     }
 
     pub(crate) fn of_head(key: Result<PrimaryKey>) -> Self {

@@ -65,7 +65,10 @@ impl<E: Entity> Update<E> {
                 difference: Some(Arc::new(Difference::between(old, new)?)),
                 ..UpdateSpec::default()
             };
-            Ok(WriteSpec { expected_version: version_of(old), ..WriteSpec::new(model, key, WriteKind::Update(update)) })
+            Ok(WriteSpec {
+                expected_version: version_of(old),
+                ..WriteSpec::by_parts(model, key, parts, WriteKind::Update(update))
+            })
         };
         Self::new(spec())
     }

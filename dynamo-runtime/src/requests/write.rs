@@ -94,7 +94,8 @@ impl<E: Entity, V> Write<E, V> {
     }
 
     pub(super) fn by_key(arguments: KeyArguments<'_>, kind: WriteKind) -> Self {
-        Self::new(E::model().head_key(&argument_source(arguments)).map(|key| WriteSpec::new(E::model(), key, kind)))
+        let parts = &argument_source(arguments);
+        Self::new(E::model().head_key(parts).map(|key| WriteSpec::by_parts(E::model(), key, parts, kind)))
     }
 
     fn returning<R>(self, which: ReturnValues, decode: fn(Option<StoredEntity<'_>>) -> Result<R>) -> Write<E, V, R> {
@@ -219,7 +220,12 @@ impl<E: Entity> Put<E> {
     pub(super) fn put(entity: &E, mode: PutMode) -> Self {
         Self::new(EncodedEntity::of(entity).map(|(key, encoded)| WriteSpec {
             expected_version: if matches!(mode, PutMode::Replace(_)) { version_of(entity) } else { None },
-            ..WriteSpec::new(E::model(), key, WriteKind::Put(mode, encoded))
+            ..WriteSpec::by_parts(
+                E::model(),
+                key,
+                &|field, out| entity.write_part(field, out),
+                WriteKind::Put(mode, encoded),
+            )
         }))
     }
 

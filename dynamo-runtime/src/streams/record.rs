@@ -39,7 +39,9 @@ impl Record<'_> {
             (None, Some(other)) => return Ok(Event::Entity(change.map(|item| other(item.clone())))),
             (None, None) => return Ok(Event::Unclaimed { key: self.key.clone() }),
         };
-        let subject = Subject { model, item, head: model.sibling_key(&key, item, ItemKind::Head)? };
+        let image = change.after().or(change.before()).filter(|_| item != ItemKind::Head);
+        let image = image.map(|image| AttributesRef::from_sdk(image, &arena)).unwrap_or_default();
+        let subject = Subject { model, item, head: model.head_of(&key, item, image)? };
         if is_complete && model.is_chunked() {
             return Ok(Event::Part(Part { subject, change }));
         }

@@ -122,7 +122,7 @@ struct AuditedItem<'a> {
     key: PrimaryKey,
     /// The entity that the item belongs to, and which of its items it is.
     owner: Option<(&'static EntityModel, ItemKind)>,
-    /// For a head, these are the keys of its chunks and then of its markers. For a chunk or a marker, that of its head.
+    /// For a head, these are the keys of its chunks, for each split in turn, and then those of its markers. For a chunk or a marker, that of its head.
     related: Vec<PrimaryKey>,
 }
 
@@ -138,12 +138,13 @@ impl<'a> AuditedItem<'a> {
         let related = match owner {
             None => Vec::new(),
             Some((model, ItemKind::Head)) => {
-                let chunks = (0..model.design.chunks.len()).map_while(|chunk| model.chunk_key(&key, chunk).ok());
+                let split = StoredEntity::of_head(model, item, &DecodeBuffers::default()).key_split();
+                let chunks = split.for_chunks().flat_map(|split| {
+                    (0..model.design.chunks.len()).map_while(|chunk| model.chunk_key(&key, split, chunk).ok())
+                });
                 chunks.chain(markers(model, item).into_iter().map(|(_, key)| key)).collect()
             }
-            Some((model, chunk @ ItemKind::Chunk(_))) => {
-                model.sibling_key(&key, chunk, ItemKind::Head).into_iter().collect()
-            }
+            Some((model, chunk @ ItemKind::Chunk(_))) => model.head_of(&key, chunk, item).into_iter().collect(),
             Some((model, ItemKind::Marker(_))) => model.marker_owner(item).into_iter().collect(),
         };
         Ok(Self { item, key: key.to_key(), owner, related })
@@ -194,6 +195,9 @@ impl<'a> AuditedItem<'a> {
         let expected = markers(model, self.item);
         let buffers = DecodeBuffers::default();
         let (chunks, stored) = related.split_at(related.len().saturating_sub(expected.len()));
+        let count = model.design.chunks.len();
+        let first_found = |chunk| chunks.iter().skip(chunk).step_by(count).find_map(|item| *item);
+        let chunks = &(0..count).map(first_found).collect::<Vec<_>>();
         let found = StoredEntity { chunks, ..StoredEntity::of_head(model, self.item, &buffers) };
         if let Err(error) = found.is_live(runner.handle.transport.now()).and_then(|_| (runner.check_decodes)(found)) {
             let foreign = (0..chunks.len()).filter(|chunk| found.is_foreign_chunk(*chunk));

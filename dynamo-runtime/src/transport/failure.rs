@@ -24,6 +24,8 @@ pub(crate) enum FailureKind {
     Busy,
     /// The service was still running an earlier attempt of this transaction. A later one under its token settles it.
     InProgress,
+    /// The service has seen another request under the token of this transaction.
+    TokenReused,
     /// The service found the request invalid. The table may be missing, or may not be what the design says.
     Rejected,
     Other,
@@ -72,15 +74,16 @@ impl Failure {
             SdkError::ProvisionedThroughputExceededException(_)
             | SdkError::ThrottlingException(_)
             | SdkError::RequestLimitExceeded(_) => (ErrorKind::Throttled, FailureKind::Other),
+            SdkError::IdempotentParameterMismatchException(_) => (ErrorKind::Service, FailureKind::TokenReused),
             SdkError::ResourceNotFoundException(_) => (ErrorKind::TableNotFound, FailureKind::Rejected),
             other if other.code() == Some("ValidationException") => (ErrorKind::Service, FailureKind::Rejected),
             _ => (ErrorKind::Service, FailureKind::Other),
         };
         // A token that does not match has been used before, so the transaction that it stands for may have been applied.
-        let is_mismatch = matches!(source, SdkError::IdempotentParameterMismatchException(_));
+        let is_mismatch = matches!(failure_kind, FailureKind::TokenReused);
         // The SDK's last attempt may have been throttled or lost, which tells nothing of a transaction that was running.
         let is_running = matches!(source, SdkError::TransactionInProgressException(_))
-            || attempts.has_met_running && !is_mismatch && matches!(failure_kind, FailureKind::Other);
+            || attempts.has_met_running && matches!(failure_kind, FailureKind::Other);
         let failure_kind = if is_running { FailureKind::InProgress } else { failure_kind };
         let may_be_applied = attempts.may_be_applied || is_mismatch || is_running;
         let error = sdk_error(kind, &subject(call), source);

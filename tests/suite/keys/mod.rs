@@ -4,4 +4,5 @@ mod golden;
 mod model;
 mod ordered;
 mod rules;
+mod splits;
 mod text;

@@ -5,6 +5,7 @@ mod responses;
 mod secrets;
 mod tables;
 mod throttling;
+mod tokens;
 mod transactions;
 
 use std::fmt;

@@ -6,6 +6,7 @@ use super::{FetchedEntities, FetchedEntity, Responses};
 use crate::Result;
 use crate::design::ItemKind;
 use crate::execution::Table;
+use crate::keys::KeySplit;
 use crate::mapping::SameTable;
 use crate::plan::{GetSpec, KeyRead};
 use crate::requests::Get;
@@ -40,15 +41,21 @@ pub(crate) async fn get_live(responses: &mut Responses<'_>, gets: &[GetSpec]) ->
     if gets.iter().any(|get| matches!(get.item, ItemKind::Marker(_))) {
         Box::pin(follow_markers(responses, gets, &mut entities)).await?;
     }
-    drop_expired(responses, &mut entities);
+    drop_absent(responses, gets, &mut entities);
     Ok(entities)
 }
 
-pub(crate) fn drop_expired(responses: &Responses<'_>, entities: &mut [Option<FetchedEntity>]) {
-    for entity in entities {
+/// Drops each entity that has expired, or that only has the same key as the one that its get asked for.
+pub(crate) fn drop_absent<'g>(
+    responses: &Responses<'_>,
+    gets: impl IntoIterator<Item = &'g GetSpec>,
+    entities: &mut [Option<FetchedEntity>],
+) {
+    for (get, entity) in gets.into_iter().zip(entities) {
         entity.take_if(|FetchedEntity { projection, head, .. }| {
-            projection.model.ttl.is_some()
-                && projection.model.is_expired(responses.item(*head), responses.table.transport.now())
+            let entity = responses.head(projection.model, *head);
+            entity.model.ttl.is_some() && entity.model.is_expired(entity.head, responses.table.transport.now())
+                || entity.is_split_otherwise(&get.split)
         });
     }
 }
@@ -88,7 +95,7 @@ async fn follow_markers(responses: &mut Responses<'_>, gets: &[GetSpec], entitie
             let owner = marker.and_then(|marker| projection.model.marker_owner(responses.item(marker.head)));
             let Some(owner) = owner.filter(|owner| tried.as_ref() != Some(owner)) else { return false };
             *tried = Some(owner.clone());
-            owners.push(GetSpec::consistent(projection.with_whole_head(), owner));
+            owners.push(GetSpec::consistent(projection.with_whole_head(), owner, KeySplit::default()));
             true
         });
         let mut owners = get_stored(responses, &owners).await?.into_iter();

@@ -11,6 +11,7 @@ use super::{FetchedEntities, FetchedEntity, Paginator, Responses};
 use crate::Result;
 use crate::design::ScalarType;
 use crate::execution::TableHandle;
+use crate::keys::KeySplit;
 use crate::keys::time::WallTime;
 use crate::mapping::{DecodeBuffers, StoredEntity};
 use crate::plan::{ItemRange, ItemUse, KeyRead, ReadSpec, StartKey};
@@ -92,7 +93,7 @@ impl ChunkJoin<'_> {
         for FetchedEntity { projection, head, chunks } in entities.iter_mut().flatten() {
             let head = responses.key_of(*head)?;
             for (chunk, place) in chunks.iter_mut().enumerate().filter(|(chunk, _)| projection.wants_chunk(*chunk)) {
-                let key = projection.model.chunk_key(&head, chunk)?;
+                let key = projection.model.chunk_key(&head, &KeySplit::default(), chunk)?;
                 *place = by_key.get(&key.borrowed()).copied();
                 if place.is_none() && !self.page_would_hold(&key.sort) {
                     missing.push(place);

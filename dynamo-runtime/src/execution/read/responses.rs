@@ -59,7 +59,8 @@ impl FetchedEntity {
         }
         // The chunks are consumed even if there is no head, because the items of the next get follow them.
         let mut entity = first.map(|head| Self::new(get.projection, head));
-        for (chunk, item) in get.projection.chunks().zip(items) {
+        for chunk in get.projection.chunks() {
+            let item = items.take(get.split.for_chunks().count()).fold(None, Option::or);
             if let Some(entity) = &mut entity {
                 entity.chunks[chunk] = item;
             }

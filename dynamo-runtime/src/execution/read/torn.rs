@@ -17,7 +17,10 @@ fn is_torn(entity: &FetchedEntity, responses: &Responses<'_>) -> bool {
         let is_required = !field.optional && !field.omits_empty() && field.default == SerdeDefault::None;
         let item = entity.chunks[chunk].map(|id| responses.item(id));
         let recorded_stamp = responses.item(entity.head).text(&model.stamp_attributes[chunk]);
-        recorded_stamp != item.and_then(|item| item.text(STAMP)) || is_required && item.is_none()
+        // The chunk may have been looked for before the head showed how its key is split.
+        let may_be_elsewhere = || !responses.head(model, entity.head).key_split().is_empty();
+        recorded_stamp != item.and_then(|item| item.text(STAMP))
+            || item.is_none() && (is_required || may_be_elsewhere())
     })
 }
 
@@ -26,10 +29,9 @@ pub(super) async fn reread_torn(responses: &mut Responses<'_>, entities: &mut Fe
     let mut torn = Vec::new();
     for (position, entity) in entities.iter().enumerate() {
         if let Some(entity) = entity.as_ref().filter(|entity| is_torn(entity, responses)) {
-            torn.push((
-                position,
-                GetSpec::consistent(entity.projection.with_whole_head(), responses.key_of(entity.head)?.to_key()),
-            ));
+            let key = responses.key_of(entity.head)?.to_key();
+            let split = responses.head(entity.projection.model, entity.head).key_split();
+            torn.push((position, GetSpec::consistent(entity.projection.with_whole_head(), key, split)));
         }
     }
     // A read transaction is limited to 4 MB, so it takes only as many items as fit there whatever their size.

@@ -8,6 +8,7 @@ use futures_util::future::try_join_all;
 
 use super::refusal::Refusal;
 use super::request::send_plans;
+use super::token::{CallersToken, check_assumptions};
 use crate::execution::read::{Responses, get::get_stored};
 use crate::execution::{Table, TableHandle, diagnose};
 use crate::keys::time::WallTime;
@@ -151,6 +152,11 @@ impl Commit<'_, '_> {
         let mut backoff = sender.backoff();
         let mut has_been_refused = false;
         let mut may_have_written = false;
+        let mut token = None;
+        if let CommitMode::Transaction { token: Some(text) } = mode {
+            Box::pin(check_assumptions(self.writes, sender.transport.now())).await?;
+            token = Some(CallersToken::new(text));
+        }
         loop {
             let now = sender.transport.now();
             let mut plans = Vec::with_capacity(self.writes.len());
@@ -163,7 +169,11 @@ impl Commit<'_, '_> {
                 }
             }
             if reads.is_empty() {
-                let refusals = match send_plans(self, &plans).await {
+                let sent = match &mut token {
+                    Some(token) => Box::pin(token.send(self, &plans)).await,
+                    None => send_plans(self, &plans, None).await,
+                };
+                let refusals = match sent {
                     Ok(response) => {
                         let has_written = may_have_written || response.is_some();
                         let returned = plans.pop().and_then(|plan| plan.returned);
@@ -190,6 +200,9 @@ impl Commit<'_, '_> {
                     return give_up(&refusals[0]);
                 }
                 has_been_refused = true;
+                if let Some(token) = &mut token {
+                    token.note_cancelled(plans);
+                }
                 // A stale head is sorted before a foreign marker. In reverse it is learned last, which also clears the
                 // foreign markers that were recorded for the old head.
                 for refusal in refusals.into_iter().rev() {
@@ -204,7 +217,10 @@ impl Commit<'_, '_> {
 }
 
 /// Reads the entities of the writes at these positions consistently, with one batch for each table.
-async fn read_known_states(writes: &mut [PendingWrite<'_>], mut reads: Vec<(usize, ReadScope)>) -> Result<()> {
+pub(super) async fn read_known_states(
+    writes: &mut [PendingWrite<'_>],
+    mut reads: Vec<(usize, ReadScope)>,
+) -> Result<()> {
     reads.sort_unstable_by_key(|(position, scope)| (*position, Reverse(*scope)));
     reads.dedup_by_key(|(position, _)| *position);
     let by_table = reads.chunk_by(|a, b| std::ptr::eq(writes[a.0].table, writes[b.0].table));

@@ -5,5 +5,7 @@ mod commit;
 mod refusal;
 mod request;
 mod size;
+mod token;
 
 pub(crate) use commit::{Commit, CommitMode, PendingWrite, send_alone};
+pub(super) use token::CallersToken;

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::conditions;
 use super::step::ItemWrite;
 use super::{GuardReason, KnownState, ReadScope, Step, WriteKind, WriteSpec};
+use super::{conditions, key_split};
 use crate::design::{ItemKind, ZeroTtl};
 use crate::expressions::{Action, Comparator, DocumentPath, Expr};
 use crate::keys::time::WallTime;
@@ -114,7 +114,7 @@ impl<'w> PlanBuilder<'w, '_> {
         let position = self.steps.iter().position(|step| step.item == item).unwrap_or(self.steps.len());
         if position == self.steps.len() {
             let key = match item {
-                ItemKind::Chunk(chunk) => Cow::Owned(self.model.chunk_key(&self.write.key.borrowed(), chunk)?),
+                ItemKind::Chunk(chunk) => Cow::Owned(key_split::chunk_key(self, chunk)?),
                 _ => Cow::Borrowed(&self.write.key),
             };
             self.steps.push(Step { item, key, write: ItemWrite::Check, guards: Vec::new() });

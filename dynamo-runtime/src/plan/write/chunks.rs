@@ -34,6 +34,7 @@ pub(super) fn put(
     let mut item = Vec::with_capacity(fields.0.len() + 192);
     item.extend_from_slice(&fields.0);
     model.write_common(&mut item, &step.key, expiry);
+    model.write_head_key(&mut item, chunk, &step.key, &write.key);
     item.key(KeyAttribute { name: STAMP, kind: ScalarType::Text }, &stamp);
     step.write = ItemWrite::Put(Cow::Owned(EncodedItem(item)));
     Ok(Some(stamp))

@@ -31,7 +31,7 @@ pub(crate) enum ReadScope {
 
 impl ReadScope {
     /// The smallest read that shows this item.
-    pub(super) fn showing(item: ItemKind) -> Self {
+    pub(crate) fn showing(item: ItemKind) -> Self {
         if item == ItemKind::Head { Self::Head } else { Self::HeadAndChunks }
     }
 }

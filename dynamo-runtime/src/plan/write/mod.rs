@@ -12,6 +12,7 @@ mod conditions;
 mod difference;
 mod enclosing;
 mod index_keys;
+mod key_split;
 mod known_state;
 mod markers;
 mod only_copies;

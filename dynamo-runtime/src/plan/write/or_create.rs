@@ -10,7 +10,10 @@ use crate::plan::ReturnValues;
 pub(super) fn plan(builder: &PlanBuilder, update: &UpdateSpec, start: &StartingEntity) -> Planning<WritePlan<'static>> {
     let PlanBuilder { write, model, now, .. } = *builder;
     let nothing = KnownState::default();
-    let create = |entity| WriteSpec::new(model, write.key.clone(), WriteKind::Put(PutMode::Create, entity));
+    let create = |entity| WriteSpec {
+        split: write.split.clone(),
+        ..WriteSpec::new(model, write.key.clone(), WriteKind::Put(PutMode::Create, entity))
+    };
     let before = nothing.after(model, &create(start.encoded.clone()).plan(now, &nothing)?.steps)?;
 
     let plain_update = WriteKind::Update(UpdateSpec { or_create: None, ..update.clone() });

@@ -3,7 +3,7 @@
 use super::builder::{PlanBuilder, Planning};
 use super::step::ItemWrite;
 use super::{GuardReason, KnownState, PlanStop, ReadScope, Step, WriteKind, WriteSpec};
-use super::{conditions, markers, or_create, put, returned, update};
+use super::{conditions, key_split, markers, or_create, put, returned, update};
 use crate::Result;
 use crate::design::ItemKind;
 use crate::keys::time::WallTime;
@@ -21,6 +21,9 @@ impl WriteSpec {
     pub(crate) fn plan(&self, now: WallTime, known: &KnownState) -> Planning<WritePlan<'_>> {
         let buffers = DecodeBuffers::default();
         let mut builder = PlanBuilder::new(self, now, known, &buffers);
+        if !key_split::require_same_entity(&mut builder)? {
+            return Ok(WritePlan { steps: Vec::new(), returned: Some(KnownState::missing()) });
+        }
         match &self.kind {
             WriteKind::Put(mode, entity) => put::plan(&mut builder, *mode, entity)?,
             WriteKind::Update(update) => match &update.or_create {

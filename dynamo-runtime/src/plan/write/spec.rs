@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Difference, FieldChange, ReadScope, Step};
 use crate::Result;
 use crate::expressions::{Action, Expr};
-use crate::keys::{PartTexts, PrimaryKey};
+use crate::keys::{KeySplit, PartSource, PartTexts, PrimaryKey};
 use crate::mapping::{EncodedEntity, EntityCodec, EntityModel, StoredEntity, is_surely_small};
 use crate::paths::Predicate;
 use crate::plan::{GetSpec, Projection, ReturnValues};
@@ -16,6 +16,7 @@ pub(crate) struct WriteSpec {
     pub model: &'static EntityModel,
     /// The key of the entity's head.
     pub key: PrimaryKey,
+    pub split: KeySplit,
     pub kind: WriteKind,
     /// The conditions that the caller's `when` requires, if it has been called.
     pub condition: Option<Vec<Predicate>>,
@@ -24,7 +25,7 @@ pub(crate) struct WriteSpec {
     pub returning: Option<ReturnValues>,
     pub exactly_once: bool,
     /// What the stamps of chunks are derived from, so that a transaction with a token can be sent again unchanged.
-    pub stamp_seed: Option<u64>,
+    pub stamp_seed: Option<u128>,
 }
 
 #[derive(Clone)]
@@ -94,6 +95,7 @@ impl WriteSpec {
         Self {
             model,
             key,
+            split: KeySplit::default(),
             kind,
             condition: None,
             expected_version: None,
@@ -103,11 +105,21 @@ impl WriteSpec {
         }
     }
 
+    /// A write to the entity whose key was rendered from these values.
+    pub(crate) fn by_parts(
+        model: &'static EntityModel,
+        key: PrimaryKey,
+        parts: PartSource<'_>,
+        kind: WriteKind,
+    ) -> Self {
+        Self { split: key.borrowed().split_by(model.design, parts), ..Self::new(model, key, kind) }
+    }
+
     /// Whether `BatchWriteItem` can take the write: it is to one item, has no condition, and needs no read.
     pub(crate) fn is_batchable(&self) -> bool {
         let is_unconditional = match self.kind {
             WriteKind::Put(mode, _) => matches!(mode, PutMode::Upsert) && self.model.created_at.is_none(),
-            WriteKind::Delete => true,
+            WriteKind::Delete => self.split.is_empty(),
             _ => false,
         };
         is_unconditional
@@ -147,7 +159,7 @@ impl WriteSpec {
     pub(crate) fn get_spec_for(&self, scope: ReadScope) -> GetSpec {
         let projection =
             if scope == ReadScope::Head { Projection::head(self.model) } else { Projection::whole(self.model) };
-        GetSpec::consistent(projection, self.key.clone())
+        GetSpec::consistent(projection, self.key.clone(), self.split.clone())
     }
 
     /// Names the entity and its key, for a message.

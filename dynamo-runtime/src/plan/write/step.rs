@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bumpalo::Bump;
 
-use super::WriteSpec;
+use super::{KnownState, WriteSpec};
 use crate::design::{ItemKind, PrimaryKeySchema};
 use crate::expressions::{Action, Bounds, Expr};
 use crate::keys::PrimaryKey;
@@ -134,6 +134,16 @@ impl Step<'_> {
         !matches!(self.write, ItemWrite::Check)
     }
 
+    /// Whether the step takes something for granted that another plan would not need.
+    pub(crate) fn assumes_something(&self) -> bool {
+        self.guards.iter().any(|guard| guard.reason == GuardReason::StalePlan)
+    }
+
+    /// Whether the step would be refused for that reason.
+    pub(crate) fn is_stale(&self, known: &KnownState) -> bool {
+        self.assumes_something() && self.failing_guard(known.item(self.item)) == Some(GuardReason::StalePlan)
+    }
+
     /// The reason of the first guard that does not hold for an item.
     pub(super) fn failing_guard(&self, item: &Attributes) -> Option<GuardReason> {
         self.guards.iter().filter(|guard| !guard.condition.holds(item)).map(|guard| guard.reason_for(item)).min()
@@ -150,6 +160,14 @@ impl Step<'_> {
                 .cloned()
         };
         self.failing_guard(item).or_else(callers).unwrap_or(GuardReason::StalePlan)
+    }
+
+    /// Fills in the parameters of the step as an action of a transaction, where an update that changes nothing has to be
+    /// a check.
+    pub(crate) fn action_parameters<'a>(&'a self, call: Parameters<'a>, schema: PrimaryKeySchema) -> Parameters<'a> {
+        let action = self.parameters(call, schema);
+        let is_check = matches!(&self.write, ItemWrite::Update(actions) if actions.is_empty());
+        if is_check { Parameters { operation: Operation::Check, ..action } } else { action }
     }
 
     /// Fills in the parameters of the step's operation.
