@@ -117,7 +117,7 @@ impl EntityDesign {
         matches!(index.projection, IndexProjection::All)
             || self.primary.is_lossless(field)
             || self.keys(access).is_lossless(field)
-            || self.fields[field].is_attribute() && index.projects(self.table, self.fields[field].attribute)
+            || self.fields[field].is_attribute() && index.lacking(self.table, &self.fields[field]).is_none()
     }
 
     /// The entity's kinds of item: the head, then each chunk, then the marker of each unique value.

@@ -34,6 +34,11 @@ impl Field {
             && (self.optional || matches!(self.encoding, AttributeEncoding::Set | AttributeEncoding::CustomSet))
     }
 
+    /// Whether the field has a value where an item lacks its attribute.
+    pub(crate) const fn reads_when_missing(&self) -> bool {
+        !matches!(self.default, SerdeDefault::None) || self.optional || self.omits_empty()
+    }
+
     /// Whether the field is an attribute, under its own name, of the item that its struct is stored as.
     pub(super) const fn is_attribute(&self) -> bool {
         !matches!(self.role, FieldRole::KeyOnly | FieldRole::Flattened | FieldRole::Chunk(_))

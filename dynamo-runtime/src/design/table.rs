@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::iter::find;
-use super::{KeyAttribute, KeySchema, PrimaryKeySchema, limits, text};
+use super::{Field, KeyAttribute, KeySchema, PrimaryKeySchema, limits, text};
 
 /// The description of a table. It does not list its entities, because they refer to it and constants cannot
 /// form a cycle.
@@ -100,6 +100,18 @@ impl IndexDesign {
             IndexProjection::Include(attributes) => text::contains(attributes, attribute),
         };
         listed || self.keys.has(attribute) || table.primary.has(attribute)
+    }
+
+    /// A name that the index's copy of an item would need to show a field's value, if it lacks one. Without its aliases,
+    /// a field that may be missing would read as `None` or as its default.
+    pub(crate) const fn lacking(&self, table: &TableDesign, field: &Field) -> Option<&'static str> {
+        if !self.projects(table, field.attribute) {
+            return Some(field.attribute);
+        }
+        match find!(field.aliases, |alias| field.reads_when_missing() && !self.projects(table, alias)) {
+            Some(alias) => Some(*alias),
+            None => None,
+        }
     }
 }
 

@@ -48,7 +48,7 @@ impl KeyFormat<'_> {
             if !parts(slot.field, key) {
                 return Ok(false);
             }
-            encode_in_place(key, start, slot).map_err(|_| overflow_error(self.design, slot, &key[start..]))?;
+            encode_in_place(key, start, slot).map_err(|_| overflow_error(self.design, slot))?;
             if !slot.suffix.is_empty() {
                 key.push_str(slot.suffix);
             }
@@ -77,7 +77,7 @@ impl KeyFormat<'_> {
 
 /// The text that a slot holds for a value's canonical text.
 pub(crate) fn encode_slot(design: &EntityDesign, slot: &Slot, text: &str) -> Result<String> {
-    try_encode(slot, text).map_err(|_| overflow_error(design, slot, text))
+    try_encode(slot, text).map_err(|_| overflow_error(design, slot))
 }
 
 pub(super) fn try_encode(slot: &Slot, text: &str) -> Result<String, Overflow> {
@@ -86,6 +86,8 @@ pub(super) fn try_encode(slot: &Slot, text: &str) -> Result<String, Overflow> {
 }
 
 /// Encodes the canonical text at the end of a key, from `start` on. On an overflow the text is left unchanged.
+///
+/// The text may also be an attribute as it is stored, so it need not have the canonical shape.
 #[inline]
 fn encode_in_place(key: &mut String, start: usize, slot: &Slot) -> Result<(), Overflow> {
     const ZEROS: &str = "000000000000000000000000000000000000000";
@@ -107,7 +109,7 @@ fn encode_in_place(key: &mut String, start: usize, slot: &Slot) -> Result<(), Ov
             let zeros = width.checked_sub(text.len()).and_then(|count| ZEROS.get(..count));
             key.insert_str(start, zeros.ok_or(overflow)?);
         }
-        SlotEncoding::Fixed(_) if time::is_out_of_range(text) => return Err(overflow),
+        SlotEncoding::Fixed(_) if !text.is_ascii() || time::is_out_of_range(text) => return Err(overflow),
         SlotEncoding::Fixed(pattern) if text.len() > pattern.sample.len() => {
             let zone = usize::from(text.ends_with('Z'));
             key.replace_range(start + pattern.sample.len() - zone..key.len() - zone, "");
@@ -117,14 +119,15 @@ fn encode_in_place(key: &mut String, start: usize, slot: &Slot) -> Result<(), Ov
     Ok(())
 }
 
+/// The message leaves the value out, since it may be a stored one.
 #[cold]
-fn overflow_error(design: &EntityDesign, slot: &Slot, text: &str) -> Error {
+fn overflow_error(design: &EntityDesign, slot: &Slot) -> Error {
     let room = match slot.encoding {
         SlotEncoding::Padded { width, .. } => format!("{width} digits"),
         _ => "the years 0000 to 9999".to_owned(),
     };
     let field = design.fields[slot.field].name;
-    error!(InvalidKey, "`{field}` of {} is {text}, and its place in the key holds {room}", design.name)
+    error!(InvalidKey, "`{field}` of {} does not fit its place in the key, which holds {room}", design.name)
 }
 
 /// Lowers each character by itself. `str::to_lowercase` treats a final sigma by its neighbours, so with it a prefix
@@ -141,7 +144,8 @@ pub(super) fn lowered(text: &str, lower: bool) -> Cow<'_, str> {
 fn negative_digits(magnitude: &str, width: usize) -> Option<String> {
     // With one more digit, the complement starts with 9 exactly where the magnitude fits the width.
     let wider = width + 1;
-    let complement = (magnitude.len() <= wider).then(|| complement(&format!("{magnitude:0>wider$}")))?;
+    let fits = magnitude.len() <= wider && magnitude.bytes().all(|digit| digit.is_ascii_digit());
+    let complement = fits.then(|| complement(&format!("{magnitude:0>wider$}")))?;
     Some(complement.strip_prefix('9')?.to_owned())
 }
 

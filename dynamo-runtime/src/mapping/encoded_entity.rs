@@ -125,7 +125,7 @@ impl EntityModel {
         if matches!(field.part_type, KeyPartType::Integer { .. }) {
             return Ok(Some(text));
         }
-        let out_of_range = || CodecError::new(format_args!("{text} is out of range")).in_field(field.attribute);
+        let out_of_range = || CodecError::new("the time is out of range").in_field(field.attribute);
         Ok(Some(time::epoch_seconds(&text).ok_or_else(|| self.unstorable(&out_of_range()))?.to_string()))
     }
 }

@@ -98,7 +98,7 @@ impl EntityModel {
             parts(field, &mut value);
             if keys::decode_slot(slot, key) != value {
                 let source = binding.template.source;
-                let why = format!("{value} is finer than \"{source}\" keeps, and that is its only copy; round it");
+                let why = format!("the value is finer than \"{source}\" keeps, and that is its only copy; round it");
                 return Err(self.unstorable(&CodecError::new(why).in_field(binding.attribute.name)));
             }
         }

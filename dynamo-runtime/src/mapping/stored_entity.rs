@@ -145,7 +145,7 @@ impl<'a> StoredEntity<'a> {
 
     /// Whether the index that was read has a field's attribute, so that a missing one is missing in the table too.
     pub(crate) fn is_projected(self, field: usize) -> bool {
-        self.index.is_none_or(|index| index.projects(self.model.design.table, self.model.field(field).attribute))
+        self.index.is_none_or(|index| index.lacking(self.model.design.table, self.model.field(field)).is_none())
     }
 
     /// Whether a chunk has a stamp of which the head has no record. Code that lacks the chunk leaves it behind when it
@@ -221,8 +221,10 @@ impl<'a> StoredEntity<'a> {
     }
 
     /// Whether this is another entity than the one that is meant, though the two would have the same key.
-    pub(crate) fn is_split_otherwise(self, split: &KeySplit) -> bool {
-        split.texts().any(|(field, text)| matches!(self.text_of(field), Ok(Some(stored)) if stored != text))
+    pub(crate) fn is_split_otherwise(self, split: &KeySplit) -> Result<bool> {
+        split
+            .texts()
+            .try_fold(false, |so_far, (field, text)| Ok(so_far || self.text_of(field)?.as_deref() != Some(text)))
     }
 
     /// The key of the marker for one of the entity's unique values, if the entity has that value.
@@ -269,7 +271,7 @@ impl<'a> StoredEntity<'a> {
             let stored = self.head.get(attribute.name).and_then(|value| value.key_text(attribute.kind));
             if !is_rendered || stored.as_deref() != Some(&key) {
                 let (source, name) = (template.source, attribute.name);
-                let why = format!("its fields contradict its key: by \"{source}\" they give `{name}` = {key:?}");
+                let why = format!("its fields contradict its key: by \"{source}\" they give another `{name}`");
                 return Err(self.undecodable(&CodecError::new(why)));
             }
         }
@@ -305,7 +307,7 @@ pub(crate) fn foreign_chunk(field: &Field) -> CodecError {
 /// The canonical text of a time in epoch seconds. Other writers store a fraction too, which is dropped.
 fn instant_text(seconds: &str) -> Result<String, CodecError> {
     let text = || WallTime::from_seconds(number::normalized(seconds)?.split('.').next()?.parse().ok()?).canonical();
-    text().ok_or_else(|| CodecError::new(format_args!("{seconds} is not a time in epoch seconds")))
+    text().ok_or_else(|| CodecError::new("the number is not a time in epoch seconds"))
 }
 
 impl<'a> AttributesRef<'a> {

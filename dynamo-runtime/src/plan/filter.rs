@@ -38,11 +38,16 @@ impl Filter {
         let lacks = |path: &DocumentPath| {
             path.attribute_name().zip(index).is_some_and(|(name, index)| !index.projects(table, name))
         };
-        if let Some((reader, index)) =
-            predicate.readers().into_iter().find(|reader| lacks(&reader.last.path)).zip(index)
-        {
-            let (index, name) = (index.name, reader.last.path.attribute_name().unwrap_or_default());
-            bail!(InvalidRequest, "the index {index} does not project `{name}`, so it cannot be filtered by");
+        let lacking = |reader: &PathReader| {
+            let name = reader.last.path.attribute_name()?;
+            let model = reader.last.form.model;
+            match model.field_stored_as(name) {
+                Some(field) => index?.lacking(table, model.field(field)).map(str::to_owned),
+                None => lacks(&reader.last.path).then(|| name.to_owned()),
+            }
+        };
+        if let Some((name, index)) = predicate.readers().into_iter().find_map(lacking).zip(index) {
+            bail!(InvalidRequest, "the index {} does not project `{name}`, so it cannot be filtered by", index.name);
         }
         let mut bounds = predicate.bounds().within_limits();
         // DynamoDB refuses to test an alias that the index does not project.

@@ -108,7 +108,7 @@ impl QuerySpec {
     /// Code that lacks an index changes fields and leaves its keys as they were. So for an index the fields decide.
     #[inline]
     pub(crate) fn selects(&self, entity: StoredEntity<'_>) -> Result<bool> {
-        if std::ptr::eq(entity.model, self.model) && entity.is_split_otherwise(&self.partition_split) {
+        if std::ptr::eq(entity.model, self.model) && entity.is_split_otherwise(&self.partition_split)? {
             return Ok(false);
         }
         let stored_key = |key: KeyAttribute| entity.head.get(key.name)?.key_text(key.kind);

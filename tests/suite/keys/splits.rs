@@ -1,7 +1,7 @@
 //! Keys that fit their template in more than one way, because a `:plain` part contains the literal after it.
 
 use aws_sdk_dynamodbstreams::types::{AttributeValue as StreamValue, OperationType, Record, StreamRecord};
-use dynamo_entity::ErrorKind::{AlreadyExists, Decode, NotFound};
+use dynamo_entity::ErrorKind::{AlreadyExists, ConditionFailed, Decode, NotFound};
 use dynamo_entity::prelude::*;
 use dynamo_entity::streams::Event;
 use dynamo_entity::testing::{self, TestTable};
@@ -109,6 +109,9 @@ async fn other_arguments_that_give_the_same_key_do_not_reach_the_entity() -> Res
     refused(Team::update("a", "b#c").set(|t| t.motto, "no").send(&table).await, NotFound, &[]);
     refused(Team::update("a", "b#c").set(|t| t.notes, "no").send(&table).await, NotFound, &[]);
     refused(Transaction::new().with(Team::check("a", "b#c")).send(&table).await, NotFound, &[]);
+    refused(Team::update("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, NotFound, &[]);
+    refused(Team::delete("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, ConditionFailed, &[]);
+    Team::delete("a", "b#c").when(|t| t.motto.not_exists()).send(&table).await?;
     refused(other.replace().send(&table).await, NotFound, &[]);
     refused(other.create().send(&table).await, AlreadyExists, &[]);
     assert_eq!(Team::delete("a", "b#c").returning_old().send(&table).await?, None);
@@ -163,6 +166,7 @@ async fn an_item_that_does_not_say_how_its_key_is_split_is_an_error() -> Result<
         put_raw(&table, item([("pk", s(pk)), ("sk", s("DESK"))])).await;
     }
     refused(Desk::get("a", "b#c").send(&table).await, Decode, &["more than one way", "`org`"]);
+    refused(Desk::delete("a", "b#c").send(&table).await, Decode, &["more than one way"]);
     assert_eq!(Desk::get("a", "b").send(&table).await?.unwrap().team, "b");
     Ok(())
 }

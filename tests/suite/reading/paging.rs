@@ -175,3 +175,17 @@ async fn chunks_are_fetched_only_for_the_results_at_hand() -> Result<()> {
     assert_eq!(stream.map(Result::unwrap).collect::<Vec<_>>().await, notes[1..]);
     Ok(())
 }
+
+#[tokio::test]
+async fn each_item_that_pages_pass_over_is_counted_once() -> Result<()> {
+    let fresh = forum((0..4).map(post)).await;
+    for near_miss in ["POST#000010", "POST#7"] {
+        put_raw(&fresh, item([("pk", s("USER#ann")), ("sk", s(near_miss))])).await;
+    }
+    for size in 1..=5 {
+        let (table, meter) = fresh.metered();
+        assert_eq!(pages(Post::query("ann").skip_unreadable(), &table, size).await.concat(), [0, 1, 2, 3]);
+        assert_eq!(meter.items_skipped(), 2, "pages of {size}");
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use dynamo_entity::ErrorKind::OutcomeUnknown;
+use dynamo_entity::ErrorKind::{NotFound, OutOfRange, OutcomeUnknown};
 use dynamo_entity::prelude::*;
 use dynamo_entity::{Result, testing};
 use serde::{Deserialize, Serialize};
@@ -147,5 +147,21 @@ async fn a_repeat_succeeds_though_it_writes_chunks_or_its_condition_no_longer_ho
         transaction.send(&table).await?;
     }
     assert_eq!(Account::get(1).send(&table).await?, Some(Account { id: 1, balance: 0, payments: 1 }));
+    Ok(())
+}
+
+#[tokio::test]
+#[cfg_attr(external_server, ignore = "moto applies a transaction again when its token is replayed")]
+async fn a_repeat_that_could_not_be_applied_again_does_not_report_that_as_a_failure() -> Result<()> {
+    let table = testing::table::<Task>().await?;
+    Task { id: 1, day: "mon".into(), points: 1, views: vec![7] }.create().send(&table).await?;
+    let forget = |token| Transaction::new().with(Task::update(1).remove(|t| t.views.at(0))).token(token);
+    let spend = |token| Transaction::new().with(Task::update(1).subtract(|t| t.points, 1)).token(token);
+    for transaction in [forget("forget"), forget("forget"), spend("spend")] {
+        transaction.send(&table).await?;
+    }
+    refused(spend("spend").send(&table).await, OutcomeUnknown, &[]);
+    refused(forget("forget again").send(&table).await, NotFound, &["views"]);
+    refused(spend("spend again").send(&table).await, OutOfRange, &["points"]);
     Ok(())
 }

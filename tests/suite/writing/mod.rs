@@ -4,6 +4,7 @@ mod batches;
 mod indexes;
 mod legacy;
 mod observing;
+mod older_items;
 mod puts;
 mod retries;
 mod transactions;

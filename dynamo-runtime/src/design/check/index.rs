@@ -3,7 +3,7 @@
 use super::message::{Buffer, refuse};
 use super::{attribute, field, key, suggestion};
 use crate::design::iter::{any, any_access_path, find_position};
-use crate::design::{AccessPath, EntityDesign, FieldRole, IndexDesign, IndexProjection, text};
+use crate::design::{AccessPath, EntityDesign, FieldRole, IndexProjection, text};
 
 /// Checks one `index(..)` that returns its entity, apart from its templates.
 ///
@@ -71,7 +71,8 @@ pub const fn index_declaration(entity: &EntityDesign, index: usize) {
 /// If the index lacks one of them.
 #[track_caller]
 pub const fn index_projection(entity: &EntityDesign, index: usize, returned: &str, fields: Option<&[&str]>) {
-    if matches!(entity.indexes[index].index, None | Some(IndexDesign { projection: IndexProjection::All, .. })) {
+    let Some(design) = entity.indexes[index].index else { return };
+    if matches!(design.projection, IndexProjection::All) {
         return;
     }
     let access = AccessPath::Index(index);
@@ -87,7 +88,13 @@ pub const fn index_projection(entity: &EntityDesign, index: usize, returned: &st
         };
         if is_wanted && !entity.provides(access, at) && !is_reported_elsewhere(entity, index, at) {
             missing.append_to_list("`", field.name);
-            attributes.append_to_list("\"", field.attribute);
+            attributes.append_to_list(
+                "\"",
+                match design.lacking(entity.table, field) {
+                    Some(name) => name,
+                    None => field.attribute,
+                },
+            );
             can_list &= field.is_attribute();
         }
         at += 1;

@@ -55,7 +55,8 @@ pub(crate) fn drop_absent<'g>(
         entity.take_if(|FetchedEntity { projection, head, .. }| {
             let entity = responses.head(projection.model, *head);
             entity.model.ttl.is_some() && entity.model.is_expired(entity.head, responses.table.transport.now())
-                || entity.is_split_otherwise(&get.split)
+                // An entity that does not tell is kept, so that decoding it names the cause.
+|| entity.is_split_otherwise(&get.split).unwrap_or(false)
         });
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct PageOutcome {
     pub has_more: bool,
     /// The items that could not be read and were passed over.
     pub skipped: u64,
+    /// The unreadable items that came after the last result that was wanted.
+    pub skipped_ahead: u64,
 }
 
 pub(super) struct ResultLimiter<'a, 's> {
@@ -52,8 +54,11 @@ impl ResultLimiter<'_, '_> {
 
     /// Offers the error of an item that cannot be read, in the item's place among the results.
     pub(super) fn offer_unreadable(&mut self, item: AttributesRef<'_>, error: Error) -> Result<()> {
-        // An item beyond the wanted results is reached again by the next page, which counts it.
-        if self.skips_unreadable && self.room() == 0 { Ok(()) } else { self.pass_on(item, Err(error)) }
+        if self.skips_unreadable && self.room() == 0 {
+            self.outcome.skipped_ahead += 1;
+            return Ok(());
+        }
+        self.pass_on(item, Err(error))
     }
 
     #[inline]

@@ -71,21 +71,28 @@ impl ResultReader {
         let is_last = read.take.is_some_and(|take| take <= size);
         let size = read.take.map_or(size, |take| take.min(size));
         let Some(mut reader) = Self::new(handle, read)? else { return Ok(None) };
-        let mut last_wanted = None;
-        while !reader.is_done() {
-            if reader.stats.items_read >= budget {
-                return reader.cursor_after(reader.paginator.start_key().cloned());
-            }
+        let (mut last_wanted, mut skipped_ahead) = (None, 0);
+        while !reader.is_done() && reader.stats.items_read < budget {
             let wanted = size - reader.stats.results;
             let limit =
                 reader.items_needed_for(wanted.saturating_add((!is_last).into())).min(budget - reader.stats.items_read);
             let outcome = reader.request(Some(limit), wanted, sink).await?;
             last_wanted = outcome.last_wanted.or(last_wanted);
+            skipped_ahead += outcome.skipped_ahead;
             if outcome.has_more && !is_last {
                 return reader.cursor_after(last_wanted);
             }
         }
-        Ok(None)
+        // No later page reaches the items that were passed over after the last result, so they count here.
+        reader.report_skipped(if is_last { 0 } else { skipped_ahead });
+        reader.cursor_after(reader.paginator.start_key().filter(|_| !reader.is_done()).cloned())
+    }
+
+    fn report_skipped(&self, skipped: u64) {
+        if skipped > 0 {
+            tracing::warn!(table = self.handle.name, entity = self.read.name, skipped, "passed over unreadable items");
+            self.handle.transport.meters.iter().for_each(|meter| meter.add_skipped(skipped));
+        }
     }
 
     fn cursor_after(&self, key: Option<StartKey>) -> Result<Option<Cursor>> {
@@ -152,21 +159,13 @@ impl ResultReader {
             offered.map(|()| (response.items_read(), last_key))?
         };
         let outcome = limiter.outcome;
-        if outcome.skipped > 0 {
-            tracing::warn!(
-                table = handle.name,
-                entity = read.name,
-                skipped = outcome.skipped,
-                "passed over unreadable items"
-            );
-            handle.transport.meters.iter().for_each(|meter| meter.add_skipped(outcome.skipped));
-        }
         let items_read = usize::try_from(items_read).unwrap_or(usize::MAX);
         stats.items_read = stats.items_read.saturating_add(items_read);
         stats.results += outcome.results;
         stats.items_without_result =
             if outcome.results == 0 { stats.items_without_result.saturating_add(items_read) } else { 0 };
         paginator.continue_after(last_key);
+        self.report_skipped(outcome.skipped);
         Ok(outcome)
     }
 }

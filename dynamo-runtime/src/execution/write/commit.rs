@@ -8,7 +8,7 @@ use futures_util::future::try_join_all;
 
 use super::refusal::Refusal;
 use super::request::send_plans;
-use super::token::{CallersToken, check_assumptions};
+use super::token::CallersToken;
 use crate::execution::read::{Responses, get::get_stored};
 use crate::execution::{Table, TableHandle, diagnose};
 use crate::keys::time::WallTime;
@@ -154,8 +154,7 @@ impl Commit<'_, '_> {
         let mut may_have_written = false;
         let mut token = None;
         if let CommitMode::Transaction { token: Some(text) } = mode {
-            Box::pin(check_assumptions(self.writes, sender.transport.now())).await?;
-            token = Some(CallersToken::new(text));
+            token = Some(Box::pin(CallersToken::prepare(text, self.writes, sender.transport.now())).await?);
         }
         loop {
             let now = sender.transport.now();
@@ -165,7 +164,12 @@ impl Commit<'_, '_> {
                 match write.spec.plan(now, &write.known) {
                     Ok(plan) => plans.push(plan),
                     Err(PlanStop::NeedsRead(scope)) => reads.push((position, scope)),
-                    Err(PlanStop::Failed(error)) => return Err(numbered(position, error).into()),
+                    Err(PlanStop::Failed(error)) => {
+                        let error = numbered(position, error);
+                        let Some(token) = &token else { return Err(error.into()) };
+                        let response = Box::pin(token.settle(self, error)).await?;
+                        return Ok(Committed { response, returned: None, planned_at: now, has_written: true });
+                    }
                 }
             }
             if reads.is_empty() {

@@ -10,72 +10,87 @@ use sha2::{Digest as _, Sha256};
 use super::commit::read_known_states;
 use super::request::send_plans;
 use super::{Commit, PendingWrite};
-use crate::Result;
 use crate::keys::time::WallTime;
 use crate::plan::write::{KnownState, PlanStop, ReadScope, WritePlan};
 use crate::transport::{Failure, FailureKind, Response};
+use crate::{Error, Result};
 
 pub(crate) struct CallersToken<'w> {
     /// The caller's token, or one that follows from it.
     text: String,
+    /// The plans that need no read, if they are not the ones to send. An earlier copy of the transaction may have sent them.
+    unread: Option<Vec<WritePlan<'w>>>,
     /// The first plans that were cancelled under `text`.
     cancelled: Option<Vec<WritePlan<'w>>>,
 }
 
 impl<'w> CallersToken<'w> {
-    pub(super) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), cancelled: None }
-    }
-
     /// A number that follows from a token, and is the same in every process.
     pub(crate) fn digest(text: &str) -> u128 {
         Sha256::digest(text).iter().take(16).fold(0, |digest, byte| digest << 8 | u128::from(*byte))
     }
 
-    pub(super) async fn send(
-        &mut self,
-        commit: &Commit<'_, 'w>,
-        plans: &[WritePlan<'w>],
-    ) -> Result<Option<Response>, Failure> {
+    /// Reads each entity of which a first plan would assume something, and keeps what was read where that is not so.
+    ///
+    /// A plan whose assumptions hold is left as it is, so that a repeat of the transaction is the very same request.
+    pub(super) async fn prepare(text: &str, writes: &mut [PendingWrite<'w>], now: WallTime) -> Result<Self> {
+        let unread: Vec<_> = writes.iter().map(|write| write.spec.plan(now, &write.known).ok()).collect();
+        loop {
+            let reads = writes.iter().enumerate().filter_map(|(at, write)| Some((at, scope_to_read(write, now)?)));
+            let reads: Vec<_> = reads.collect();
+            if reads.is_empty() {
+                break;
+            }
+            read_known_states(writes, reads).await?;
+        }
+        for (write, plan) in writes.iter_mut().zip(&unread) {
+            if plan.as_ref().is_some_and(|plan| !plan.steps.iter().any(|step| step.is_stale(&write.known))) {
+                write.known = KnownState::default();
+            }
+        }
+        let unread = unread.into_iter().collect::<Option<_>>().filter(|_| has_read(writes));
+        Ok(Self { text: text.to_owned(), unread, cancelled: None })
+    }
+
+    pub(super) async fn send(&mut self, commit: &Commit<'_, 'w>, plans: &[WritePlan<'w>]) -> Sent {
         let sent = send_plans(commit, plans, Some(&self.text)).await;
-        let (Err(Failure { kind: FailureKind::TokenReused, .. }), Some(cancelled)) = (&sent, &self.cancelled) else {
+        let earlier = self.cancelled.as_ref().or(self.unread.as_ref());
+        let (Err(Failure { kind: FailureKind::TokenReused, .. }), Some(earlier)) = (&sent, earlier) else {
             return sent;
         };
-        // Another copy of the transaction may have taken the token meanwhile. The cancelled plans then differ too.
-        match send_plans(commit, cancelled, Some(&self.text)).await {
-            Err(Failure { kind: FailureKind::ConditionsFailed(_), may_be_applied: false, .. }) => {
-                *self = Self::new(&format!("{:032x}", Self::digest(&self.text)));
-                send_plans(commit, plans, Some(&self.text)).await
-            }
-            settled => settled,
+        // The token is tied to the earlier plans, unless another copy of the transaction has sent yet others.
+        let sent = send_plans(commit, earlier, Some(&self.text)).await;
+        if !is_cancelled(&sent) {
+            return sent;
         }
+        *self = Self { text: format!("{:032x}", Self::digest(&self.text)), unread: None, cancelled: None };
+        send_plans(commit, plans, Some(&self.text)).await
     }
 
     pub(super) fn note_cancelled(&mut self, plans: Vec<WritePlan<'w>>) {
         self.cancelled.get_or_insert(plans);
     }
+
+    /// The outcome where no plan can be made from what was read. That may be because an earlier copy of the transaction
+    /// was applied, which only a request under its token can show.
+    pub(super) async fn settle(&self, commit: &Commit<'_, 'w>, error: Error) -> Sent {
+        if self.cancelled.is_some() || !has_read(commit.writes) {
+            return Err(error.into());
+        }
+        let impossible = [commit.writes[0].spec.impossible_plan()];
+        let sent = send_plans(commit, self.unread.as_deref().unwrap_or(&impossible), Some(&self.text)).await;
+        if is_cancelled(&sent) { Err(error.into()) } else { sent }
+    }
 }
 
-/// Reads each entity of which a first plan would assume something, and keeps what was read where that is not so.
-///
-/// A plan whose assumptions hold is left as it is, so that a repeat of the transaction is the very same request.
-pub(super) async fn check_assumptions(writes: &mut [PendingWrite<'_>], now: WallTime) -> Result<()> {
-    let unread: Vec<_> = writes.iter().map(|write| write.spec.plan(now, &write.known).ok()).collect();
-    loop {
-        let reads =
-            writes.iter().enumerate().filter_map(|(position, write)| Some((position, scope_to_read(write, now)?)));
-        let reads: Vec<_> = reads.collect();
-        if reads.is_empty() {
-            break;
-        }
-        read_known_states(writes, reads).await?;
-    }
-    for (write, plan) in writes.iter_mut().zip(unread) {
-        if plan.is_some_and(|plan| !plan.steps.iter().any(|step| step.is_stale(&write.known))) {
-            write.known = KnownState::default();
-        }
-    }
-    Ok(())
+type Sent = Result<Option<Response>, Failure>;
+
+fn is_cancelled(sent: &Sent) -> bool {
+    matches!(sent, Err(Failure { kind: FailureKind::ConditionsFailed(_), may_be_applied: false, .. }))
+}
+
+fn has_read(writes: &[PendingWrite<'_>]) -> bool {
+    writes.iter().any(|write| write.known.scope.is_some())
 }
 
 /// The read that a write still needs, to be planned or to show whether its plan's assumptions hold.

@@ -191,6 +191,13 @@ impl PlanBuilder<'_, '_> {
         DocumentPath::attribute(self.model.field(field).attribute)
     }
 
+    /// Holds where one of the head's fields has an attribute, under its name or under an alias.
+    pub(super) fn has_attribute(&self, field: usize) -> Expr {
+        let field = self.model.field(field);
+        let names = [field.attribute].into_iter().chain(field.aliases.iter().copied());
+        names.map(|name| Expr::Exists(DocumentPath::attribute(name))).fold(Expr::FALSE, Expr::or)
+    }
+
     /// Holds where there is an item.
     pub(super) fn exists(&self) -> Expr {
         Expr::Exists(DocumentPath::attribute(self.model.design.table.primary.partition.name))

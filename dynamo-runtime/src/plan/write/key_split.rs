@@ -5,6 +5,7 @@ use super::{GuardReason, PutMode, ReadScope, WriteKind};
 use crate::Result;
 use crate::expressions::Expr;
 use crate::keys::{KeySplit, PrimaryKey, PrimaryKeyRef};
+use crate::paths::Predicate;
 
 /// Keeps a write away from an entity that only has the same key. Tells whether there is still something to write.
 ///
@@ -30,16 +31,20 @@ pub(super) fn require_same_entity(builder: &mut PlanBuilder) -> Planning<bool> {
         is_same = is_same.and(Expr::is(path, Some(model.form(field).attribute_from_text(text)?)));
     }
     let stored = if builder.has_read(ReadScope::Head) { builder.live_entity(ReadScope::Head)? } else { None };
-    match stored {
-        None => builder.assume(is_same.or(builder.is_vacant()))?,
-        Some(stored) if !stored.is_split_otherwise(&write.split) => {
-            write.split.texts().try_for_each(|(field, _)| builder.require_field_unchanged(field))?;
-        }
-        Some(_) if write.condition.is_some() => return Err(GuardReason::CallersCondition.error(write).into()),
-        Some(_) if matches!(write.kind, WriteKind::Delete) && write.expected_version.is_none() => return Ok(false),
-        Some(_) => return Err(GuardReason::EntityMissing.error(write).into()),
+    let Some(stored) = stored else { return Ok(builder.assume(is_same.or(builder.is_vacant())).map(|()| true)?) };
+    if !stored.is_split_otherwise(&write.split)? {
+        write.split.texts().try_for_each(|(field, _)| builder.require_field_unchanged(field))?;
+        return Ok(true);
     }
-    Ok(true)
+    let can_do_without =
+        matches!((&write.kind, &write.condition), (WriteKind::Delete, _) | (WriteKind::Check, Some(_)));
+    if !can_do_without || write.expected_version.is_some() {
+        Err(GuardReason::EntityMissing.error(write).into())
+    } else if write.condition.iter().flatten().all(Predicate::holds_without_entity) {
+        Ok(false)
+    } else {
+        Err(GuardReason::CallersCondition.error(write).into())
+    }
 }
 
 /// The key that a chunk was found under, or else the one that its template gives.

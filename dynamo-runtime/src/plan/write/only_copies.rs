@@ -7,10 +7,11 @@
 use super::ReadScope;
 use super::builder::{PlanBuilder, Planning};
 use super::updated_fields::UpdatedFields;
+use crate::Result;
 use crate::design::ItemKind;
 use crate::expressions::{DocumentPath, Expr};
-use crate::mapping::{KeyBinding, Location};
-use crate::value::Attributes;
+use crate::mapping::{DecodeBuffers, KeyBinding, Location, StoredEntity};
+use crate::value::{Attributes, borrow_attributes};
 
 /// Whether a key may hold a value for a field that reads as `None` or as its default. If the entity has not been read,
 /// the plan assumes that it does not.
@@ -26,10 +27,7 @@ fn may_hide(builder: &mut PlanBuilder, binding: &KeyBinding, field: usize, harml
 }
 
 fn has_attribute_or_no_key(builder: &PlanBuilder, binding: &KeyBinding, field: usize) -> Expr {
-    let field = builder.model.field(field);
-    let names = [field.attribute].into_iter().chain(field.aliases.iter().copied());
-    let has_attribute = names.map(|name| Expr::Exists(DocumentPath::attribute(name))).fold(Expr::FALSE, Expr::or);
-    has_attribute.or(Expr::missing(DocumentPath::attribute(binding.attribute.name)))
+    builder.has_attribute(field).or(Expr::missing(DocumentPath::attribute(binding.attribute.name)))
 }
 
 /// The key attributes of an index, each with every part of it that a read does not take from there.
@@ -45,6 +43,7 @@ fn unrecovered_parts(builder: &PlanBuilder, index: usize) -> Vec<(&'static KeyBi
 pub(super) fn freezes_index(fields: &mut UpdatedFields, index: usize) -> Planning<bool> {
     for (binding, field) in unrecovered_parts(fields.builder, index) {
         if !fields.is_changed(field) && may_hide(fields.builder, binding, field, Expr::FALSE)? {
+            check_no_change_is_lost(fields.builder, index, field, |other| Ok(fields.is_changed(other)))?;
             return Ok(true);
         }
     }
@@ -62,12 +61,38 @@ pub(super) fn kept_by_replace(builder: &mut PlanBuilder, new: &Attributes) -> Pl
             let key = DocumentPath::attribute(binding.attribute.name);
             let stays = new.get(binding.attribute.name).map_or(Expr::FALSE, |new| Expr::is(key, Some(new.clone())));
             if text(new.get(model.field(field).attribute)) == text(None) && may_hide(builder, binding, field, stays)? {
+                let (stored, buffers) = (builder.required_entity(ReadScope::Head)?, DecodeBuffers::default());
+                let new = StoredEntity::of_head(model, borrow_attributes(new, &buffers.arena), &buffers);
+                check_no_change_is_lost(builder, index, field, |other| {
+                    Ok(new.text_of(other)? != stored.text_of(other)?)
+                })?;
                 let keys = model.bindings.iter().filter(|key| key.indexes.contains(&index) && key.own_field.is_none());
                 kept.extend(keys.map(|key| key.attribute.name).chain([model.field(field).attribute]));
             }
         }
     }
     Ok(kept)
+}
+
+/// Refuses a write that changes a `key_only` field, where the keys that hold it have to stay for the sake of another.
+fn check_no_change_is_lost(
+    builder: &PlanBuilder,
+    index: usize,
+    hidden: usize,
+    is_changed: impl Fn(usize) -> Result<bool>,
+) -> Result<()> {
+    let model = builder.model;
+    for field in model.design.indexes[index].keys.slots().map(|slot| slot.field) {
+        if model.form(field).location() == Location::KeysOnly && is_changed(field)? {
+            let (subject, name, hidden) = (builder.write.subject(), model.field(field).name, model.field(hidden).name);
+            bail!(
+                InvalidRequest,
+                "`{name}` of {subject} is stored in an index's keys, which may hold the only copy of `{hidden}`: \
+                 set `{hidden}` too, in an update"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Gives an attribute to each required field whose only copy is in a key that is about to be removed.

@@ -1,13 +1,16 @@
 //! The entry to the planner. `send`, batches, transactions, `explain` and the backfill all start here.
 
+use std::borrow::Cow;
+
 use super::builder::{PlanBuilder, Planning};
-use super::step::ItemWrite;
-use super::{GuardReason, KnownState, PlanStop, ReadScope, Step, WriteKind, WriteSpec};
+use super::step::{Guard, ItemWrite};
+use super::{GuardReason, KnownState, PlanStop, PutMode, ReadScope, Step, WriteKind, WriteSpec};
 use super::{conditions, key_split, markers, or_create, put, returned, update};
-use crate::Result;
 use crate::design::ItemKind;
+use crate::expressions::Expr;
 use crate::keys::time::WallTime;
 use crate::mapping::DecodeBuffers;
+use crate::{ErrorKind, Result};
 
 /// The steps that carry out a write.
 #[derive(Debug, Default)]
@@ -56,14 +59,26 @@ impl WriteSpec {
 
     /// Fails if the write cannot succeed, whatever is stored.
     pub(crate) fn validate(&self, now: WallTime) -> Result<()> {
-        let planned = match self.plan(now, &KnownState::default()) {
-            // What a put writes does not depend on what it overwrites.
-            Err(PlanStop::NeedsRead(_)) if matches!(self.kind, WriteKind::Put(..)) => {
-                self.plan(now, &KnownState::missing())
+        match (self.plan(now, &KnownState::default()), &self.kind) {
+            (Err(PlanStop::Failed(error)), _) => Err(error),
+            // The keys and the sizes of a put's items do not depend on what it overwrites.
+            (Err(PlanStop::NeedsRead(_)), WriteKind::Put(mode, entity)) => {
+                let kind = WriteKind::Put(PutMode::Upsert, entity.clone());
+                let upsert = Self { split: self.split.clone(), ..Self::new(self.model, self.key.clone(), kind) };
+                let Err(PlanStop::Failed(error)) = upsert.plan(now, &KnownState::missing()) else { return Ok(()) };
+                // A `replace` may keep a stored value that would be refused as a new one.
+                let may_be_stored = error.kind() == ErrorKind::InvalidValue && !matches!(mode, PutMode::Upsert);
+                if may_be_stored { Ok(()) } else { Err(error) }
             }
-            planned => planned,
-        };
-        if let Err(PlanStop::Failed(error)) = planned { Err(error) } else { Ok(()) }
+            _ => Ok(()),
+        }
+    }
+
+    /// A plan that checks the head, and that DynamoDB is sure to refuse.
+    pub(crate) fn impossible_plan(&self) -> WritePlan<'_> {
+        let guards = vec![Guard::new(GuardReason::CallersCondition, Expr::FALSE)];
+        let step = Step { item: ItemKind::Head, key: Cow::Borrowed(&self.key), write: ItemWrite::Check, guards };
+        WritePlan { steps: vec![step], returned: None }
     }
 }
 

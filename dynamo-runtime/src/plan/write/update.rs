@@ -69,19 +69,19 @@ fn check_expiry(fields: &mut UpdatedFields) -> Planning {
 }
 
 /// The changes to `version` and `updated_at`. There are none where the caller changes only unversioned chunks.
-fn managed_changes(builder: &PlanBuilder, given: &[&FieldChange]) -> Result<Vec<FieldChange>> {
+fn managed_changes(builder: &mut PlanBuilder, given: &[&FieldChange]) -> Result<Vec<FieldChange>> {
     let model = builder.model;
     let is_unversioned = |item| matches!(item, ItemKind::Chunk(chunk) if !model.design.chunks[chunk].versioned);
     let mut changes = Vec::new();
     if !given.is_empty() && given.iter().all(|change| is_unversioned(change.action.path.item)) {
         return Ok(changes);
     }
+    let known_version = model.version.map(|field| known_version(builder, field)).transpose()?.flatten();
     let mut change = |field, kind| {
         changes.push(FieldChange::of_field(model, field, Action { path: builder.field_path(field), kind }));
     };
     if let Some(field) = model.version {
-        let next =
-            builder.write.expected_version.as_deref().and_then(|version| model.form(field).next_version(version));
+        let next = known_version.and_then(|version| model.form(field).next_version(&version));
         let (least, greatest) = model.conversion(field).map_err(|error| model.unstorable(&error))?.range();
         let add_one = ActionKind::AddInteger { amount: 1, range: IntegerRange { least, greatest, has_zero: true } };
         change(field, next.map_or(add_one, |(_, value)| ActionKind::Set(value)));
@@ -91,6 +91,22 @@ fn managed_changes(builder: &PlanBuilder, given: &[&FieldChange]) -> Result<Vec<
         change(field, ActionKind::Set(form.value_from_text(&form.time_text(builder.now)?)?));
     }
     Ok(changes)
+}
+
+/// The version that the entity has, unless it is left to DynamoDB to add one to it. That counts from zero where the
+/// attribute is missing, though the field's default may be another number.
+fn known_version(builder: &mut PlanBuilder, field: usize) -> Result<Option<String>> {
+    let model = builder.model;
+    if let Some(expected) = &builder.write.expected_version {
+        return Ok(Some(expected.to_string()));
+    }
+    let Some(default) = model.text_of(field, None).ok().flatten().filter(|default| default != "0") else {
+        return Ok(None);
+    };
+    let is_missing = builder.stored.is_some_and(|stored| stored.head.field(model.field(field)).is_none());
+    let has_attribute = builder.has_attribute(field);
+    builder.assume(if is_missing { has_attribute.not() } else { has_attribute })?;
+    Ok(is_missing.then_some(default))
 }
 
 /// Plans the changes to one of the head's fields, in the form that the field's attribute has.

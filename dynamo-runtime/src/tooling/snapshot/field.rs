@@ -9,7 +9,7 @@ pub(super) const REQUIRED: Verdict =
     (StrandsData, "A stored item that lacks it fails to decode. Make it an `Option`, or give it `#[serde(default)]`.");
 const REWRITE: Verdict = (
     NeedsBackfill,
-    "Stored items still read, but filters and updates do not see the value. Rewrite each entity with `replace`.",
+    "Stored items still read, but an index or another program that needs the attribute misses it. Rewrite each entity with `replace`.",
 );
 pub(super) const CONVERT: Verdict = (
     StrandsData,
