@@ -1,5 +1,6 @@
 //! Reads items by their exact keys, in as few requests as possible.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use futures_util::stream::{self, StreamExt as _, TryStreamExt as _};
@@ -55,9 +56,13 @@ async fn batch_get_all(handle: &TableHandle, read: &KeyRead<'_>) -> Result<Vec<R
 }
 
 /// Sends one batch, and then the keys that the service left unprocessed, until none are left.
+///
+/// The service leaves keys unprocessed when it is short of capacity, so it is likely to throttle their request whole.
+/// They are therefore sent as bulk work, which waits for capacity, even if the caller asked for a single entity.
 async fn batch_get(handle: &TableHandle, read: &KeyRead<'_>, mut left: Vec<&PrimaryKey>) -> Result<Vec<Response>> {
     let mut responses = Vec::new();
     let mut backoff = handle.backoff();
+    let mut handle = Cow::Borrowed(handle);
     loop {
         let asked = left.len();
         let keys = left.iter().map(|key| key.attributes(handle.design.primary).collect()).collect();
@@ -70,6 +75,8 @@ async fn batch_get(handle: &TableHandle, read: &KeyRead<'_>, mut left: Vec<&Prim
             return Ok(responses);
         } else if !backoff.wait_after(left.len() < asked, handle.pace.as_deref()).await {
             bail!(Throttled, "the table `{}` kept leaving {} keys of a batch unread", handle.name, left.len());
+        } else if handle.pace.is_none() {
+            handle = Cow::Owned(handle.for_bulk_work());
         }
     }
 }
