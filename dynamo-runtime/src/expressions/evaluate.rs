@@ -6,6 +6,12 @@ use std::cmp::Ordering;
 use super::{Comparator, Expr, Function, Term};
 use crate::value::{Attributes, Value};
 
+/// A way to count the size of a text.
+type TextSize = fn(&str) -> usize;
+
+/// Servers count characters, UTF-16 units or bytes.
+const TEXT_SIZES: [TextSize; 3] = [|text| text.chars().count(), |text| text.encode_utf16().count(), str::len];
+
 impl Comparator {
     pub(crate) fn accepts(self, order: Ordering) -> bool {
         match self {
@@ -24,11 +30,19 @@ impl Comparator {
 
 impl Expr {
     /// Whether the condition holds for an item. A missing item is one with no attributes.
+    ///
+    /// It must hold however a server counts the size of a text. Otherwise a write that a server has refused could be
+    /// taken for one that it accepts, and be sent again unchanged until the retries run out.
     pub(crate) fn holds(&self, item: &Attributes) -> bool {
+        TEXT_SIZES.into_iter().all(|text_size| self.holds_with(item, text_size))
+    }
+
+    fn holds_with(&self, item: &Attributes, text_size: TextSize) -> bool {
         match self {
             Self::Constant(holds) => *holds,
             Self::Compare(left, comparator, right) => {
-                left.value(item).zip(right.value(item)).is_some_and(|(left, right)| comparator.holds(&left, &right))
+                let sides = left.value(item, text_size).zip(right.value(item, text_size));
+                sides.is_some_and(|(left, right)| comparator.holds(&left, &right))
             }
             Self::Between(path, low, high) => path
                 .find(item)
@@ -38,9 +52,9 @@ impl Expr {
             Self::Call(function, path, argument) => {
                 path.find(item).is_some_and(|value| function.holds(value, argument))
             }
-            Self::Not(inner) => !inner.holds(item),
-            Self::All(all) => all.iter().all(|each| each.holds(item)),
-            Self::Any(any) => any.iter().any(|each| each.holds(item)),
+            Self::Not(inner) => !inner.holds_with(item, text_size),
+            Self::All(all) => all.iter().all(|each| each.holds_with(item, text_size)),
+            Self::Any(any) => any.iter().any(|each| each.holds_with(item, text_size)),
         }
     }
 }
@@ -60,12 +74,12 @@ impl Function {
 }
 
 impl Term {
-    fn value<'a>(&'a self, item: &'a Attributes) -> Option<Cow<'a, Value>> {
+    fn value<'a>(&'a self, item: &'a Attributes, text_size: TextSize) -> Option<Cow<'a, Value>> {
         match self {
             Self::Path(path) => path.find(item).map(Cow::Borrowed),
             Self::Value(value) => Some(Cow::Borrowed(value)),
             Self::Size(path) => Some(Cow::Owned(Value::integer(match path.find(item)? {
-                Value::Text(text) => text.encode_utf16().count(),
+                Value::Text(text) => text_size(text),
                 Value::Binary(bytes) => bytes.len(),
                 Value::List(elements) => elements.len(),
                 Value::Set(members) => members.len(),
