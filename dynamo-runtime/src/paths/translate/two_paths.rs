@@ -79,6 +79,10 @@ fn compare(a: &PathReader, comparator: Comparator, b: &PathReader, of_type: Attr
         !matches!(reader.may_be_elsewhere(), Expr::Constant(false)) || reader.levels().any(Level::has_default)
     };
     let may_be_absent = |reader: &PathReader| reader.levels().any(Level::may_be_null);
+    // Some emulators take a missing attribute to equal `NULL` or another missing one, though it reads as its default.
+    let filled_in = [a, b].into_iter().filter(|reader| comparator == Comparator::Equal && is_filled_in(reader));
+    let is_stored = |reader: &PathReader| Bounds::new(reader.last.is_missing().not(), Expr::TRUE);
+    let when_stored = filled_in.map(is_stored).fold(when_stored, Bounds::and);
     Ok(when_stored.or(if is_filled_in(a) || is_filled_in(b) {
         Bounds::unknown_where(are_there.not())
     } else if comparator == Comparator::Equal && may_be_absent(a) && may_be_absent(b) {
