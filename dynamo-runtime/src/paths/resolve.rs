@@ -2,9 +2,10 @@
 
 use super::path::{PathHop, PathNode};
 use super::reader::Level;
+use crate::design::limits;
 use crate::expressions::DocumentPath;
 use crate::mapping::{FieldCodec, StoredForm};
-use crate::value::{CodecError, PathSegment, Value};
+use crate::value::{CodecError, PathSegment, Value, too_deep};
 use crate::{Error, Result};
 
 /// The place of a value in an entity's items, and how the value is stored there.
@@ -64,7 +65,15 @@ impl ResolvedPath {
 
     /// A value as it is to be stored at this path, or `None` where it is left out. One that would not read back is refused.
     pub(crate) fn encode<T>(&self, codec: FieldCodec<T>, value: &T) -> Result<Option<Value>> {
-        codec.write_checked(self.form, value).map_err(|error| self.unstorable(error))
+        let encoded = codec.write_checked(self.form, value).map_err(|error| self.unstorable(error))?;
+        encoded.as_ref().map_or(Ok(()), |value| self.check_nesting(value))?;
+        Ok(encoded)
+    }
+
+    /// Refuses a value that is nested too deep together with the maps and lists that the path leads through.
+    pub(crate) fn check_nesting(&self, value: &Value) -> Result<()> {
+        let is_too_deep = self.path.is_nested() && self.path.segments.len() - 1 + value.levels() > limits::NESTING;
+        if is_too_deep { Err(self.unstorable(too_deep())) } else { Ok(()) }
     }
 
     pub(crate) fn unstorable(&self, error: CodecError) -> Error {

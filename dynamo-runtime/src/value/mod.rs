@@ -30,7 +30,7 @@ pub use owned::Value;
 pub(crate) use owned::{Attributes, borrow_attributes};
 pub(crate) use scanner::{ScanError, Scanner};
 pub(crate) use sdk::attributes_from_sdk;
-pub(crate) use ser::ContainerSerializer;
 pub use ser::ValueSerializer;
+pub(crate) use ser::{ContainerSerializer, too_deep};
 pub use sink::TreeBuilder;
 pub(crate) use sink::{Note, Notes, Tree, ValueSink};

@@ -69,6 +69,17 @@ impl Value {
         self.with_ref(|value| value.attribute_type())
     }
 
+    /// How many levels of nesting the value has. The innermost scalar is one of them.
+    pub(crate) fn levels(&self) -> usize {
+        let inner = match self {
+            Self::List(elements) => elements.iter().map(Self::levels).max(),
+            Self::Map(entries) => entries.values().map(Self::levels).max(),
+            Self::Set(members) => members.first().map(Self::levels),
+            _ => None,
+        };
+        1 + inner.unwrap_or(0)
+    }
+
     /// Compares as DynamoDB's `<` does, which is only between two strings, two numbers or two binaries.
     pub(crate) fn compare(&self, other: &Self) -> Option<Ordering> {
         (self.scalar_type()? == other.scalar_type()?).then(|| self.cmp(other))

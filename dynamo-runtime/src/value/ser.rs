@@ -92,7 +92,7 @@ impl<'a, S: ValueSink> ValueSerializer<'a, S> {
 }
 
 #[cold]
-fn too_deep() -> CodecError {
+pub(crate) fn too_deep() -> CodecError {
     CodecError::new(format_args!("DynamoDB nests at most {} levels", limits::NESTING))
 }
 
