@@ -24,11 +24,16 @@ pub(crate) fn contains<T: Container + 'static>(
     let (spelling, operand) = comparand.map_or((Spelling::Unknown, None), |found| (found.spelling, found.value));
     let operand = operand.unwrap_or(Value::Null);
     let has = |operand: Value| Expr::Call(Function::Contains, path.clone(), operand);
+    // A unit variant reads from its name, and from a map that has `NULL` under that name.
+    let has_variant = |name: &str| {
+        let as_map = (!name.is_empty()).then(|| has(Value::Map([(name.to_owned(), Value::Null)].into())));
+        has(Value::Text(name.to_owned())).or(as_map.unwrap_or(Expr::FALSE))
+    };
     let when_stored = match spelling {
         _ if !reader.last.form.shows_members() => Bounds::UNKNOWN,
         Spelling::Single => Bounds::exact(has(operand.clone())),
         Spelling::Variants(variants) => match names_that_read_as(&element, variants, &[&operand]) {
-            (names, false) => Bounds::exact(names.into_iter().map(has).fold(Expr::FALSE, Expr::or)),
+            (names, false) => Bounds::exact(names.into_iter().map(has_variant).fold(Expr::FALSE, Expr::or)),
             (_, true) => Bounds::new(has(operand.clone()), Expr::TRUE),
         },
         _ => Bounds::new(has(operand.clone()), Expr::TRUE),
