@@ -47,10 +47,10 @@ impl DocumentPath {
     }
 
     /// The path of the entry of this name in the same map.
-    pub(crate) fn sibling(&self, name: &'static str) -> Self {
+    pub(crate) fn sibling(&self, name: &str) -> Self {
         let mut sibling = self.clone();
         sibling.segments.pop();
-        sibling.segments.push(PathSegment::Name(name.into()));
+        sibling.segments.push(PathSegment::Name(name.to_owned().into()));
         sibling
     }
 

@@ -6,6 +6,7 @@
 mod argument;
 mod comparisons;
 mod condition;
+mod map_keys;
 pub(crate) mod operators;
 mod path;
 mod predicate;

@@ -160,7 +160,7 @@ pub trait List {
 )]
 pub trait Map {
     /// The type of its keys.
-    type Key: Serialize;
+    type Key: Serialize + DeserializeOwned + 'static;
     /// The type of its values.
     type Value: Serialize + DeserializeOwned;
 }
@@ -257,13 +257,13 @@ containers! {
 }
 
 #[diagnostic::do_not_recommend]
-impl<K: Serialize, V: Serialize + DeserializeOwned, S> Map for HashMap<K, V, S> {
+impl<K: Serialize + DeserializeOwned + 'static, V: Serialize + DeserializeOwned, S> Map for HashMap<K, V, S> {
     type Key = K;
     type Value = V;
 }
 
 #[diagnostic::do_not_recommend]
-impl<K: Serialize, V: Serialize + DeserializeOwned> Map for BTreeMap<K, V> {
+impl<K: Serialize + DeserializeOwned + 'static, V: Serialize + DeserializeOwned> Map for BTreeMap<K, V> {
     type Key = K;
     type Value = V;
 }

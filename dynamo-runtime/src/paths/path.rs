@@ -14,6 +14,7 @@ use derive_where::derive_where;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::map_keys::other_spellings;
 use super::operators::{List, Map};
 use super::roles::{Element, OrdinaryField, Writing};
 use super::{Arg, PathReader, ResolvedPath};
@@ -69,7 +70,8 @@ pub(super) enum PathHop<'a> {
     Field(usize, &'static Field),
     Index(usize),
     /// The key of a map's entry. It is `None` for a key that cannot be stored as a name.
-    Key(Option<&'a str>),
+    /// The function gives the key's other spellings.
+    Key(Option<&'a str>, fn(&str) -> Vec<String>),
 }
 
 impl<'a> PathNode<'a> {
@@ -143,7 +145,8 @@ impl<'a, T: 'static, R, C> Path<'a, T, R, C> {
         T: Map<Value = V>,
     {
         let name = key.lend(map_key).ok().map(|name| &*self.parent.arena.alloc_str(&name));
-        Path { parent: self.node(), hop: PathHop::Key(name), codec: FieldCodec::SERDE, marker: PhantomData }
+        let hop = PathHop::Key(name, other_spellings::<T::Key>);
+        Path { parent: self.node(), hop, codec: FieldCodec::SERDE, marker: PhantomData }
     }
 
     /// Reads this field of a projected entity.
@@ -152,7 +155,7 @@ impl<'a, T: 'static, R, C> Path<'a, T, R, C> {
     pub fn read(self, stored: StoredEntity<'_>) -> Result<T> {
         match self.hop {
             PathHop::Field(position, _) => stored.decode_field(position, self.codec),
-            PathHop::Index(_) | PathHop::Key(_) => Err(error!(InvalidRequest, "only a whole field can be read")),
+            PathHop::Index(_) | PathHop::Key(..) => Err(error!(InvalidRequest, "only a whole field can be read")),
         }
     }
 

@@ -18,6 +18,8 @@ pub(crate) struct Level {
     pub path: DocumentPath,
     pub form: StoredForm,
     pub codec: Arc<dyn AnyCodec>,
+    /// Other spellings of the key, if the value is an entry of a map.
+    other_keys: Vec<String>,
 }
 
 /// A path that can be followed on the client.
@@ -42,15 +44,20 @@ pub(crate) enum Found<'a> {
 }
 
 impl Level {
+    pub(super) fn new(at: ResolvedPath, codec: Arc<dyn AnyCodec>) -> Self {
+        Self { path: at.path, form: at.form, codec, other_keys: at.other_keys }
+    }
+
     /// The step from the enclosing value to this one. A flattened field has none.
     fn segment(&self) -> Option<&PathSegment> {
         self.path.segments.last().filter(|_| !self.form.is_spread())
     }
 
-    /// The paths under which the value may still be stored by an older name.
+    /// The paths under which the value may still be stored by an older name, or by another spelling of its key.
     pub(crate) fn aliases(&self) -> impl Iterator<Item = DocumentPath> {
         let aliases = self.form.field.filter(|_| !self.form.is_spread()).map_or(&[][..], |field| field.aliases);
-        aliases.iter().map(|alias| self.path.sibling(alias))
+        let names = aliases.iter().copied().chain(self.other_keys.iter().map(String::as_str));
+        names.map(|name| self.path.sibling(name))
     }
 
     pub(crate) fn reread(&self, value: &Value) -> Option<Value> {
@@ -66,8 +73,7 @@ impl Level {
 
 impl PathReader {
     pub(super) fn new(at: ResolvedPath, codec: Arc<dyn AnyCodec>, outer: Vec<Level>) -> Self {
-        let last = Level { path: at.path, form: at.form, codec };
-        Self { root_field: at.root_field, outer, last, is_raw: false }
+        Self { root_field: at.root_field, outer, last: Level::new(at, codec), is_raw: false }
     }
 
     /// The reader of any one element of the list or the set that this one reads.
@@ -75,7 +81,8 @@ impl PathReader {
         let mut path = self.last.path.clone();
         path.segments.push(PathSegment::Index(0));
         let outer = self.levels().cloned().collect();
-        Self { outer, last: Level { path, form: StoredForm::undeclared(self.last.form.model), codec }, ..*self }
+        let form = StoredForm::undeclared(self.last.form.model);
+        Self { outer, last: Level { path, form, codec, other_keys: Vec::new() }, ..*self }
     }
 
     pub(crate) fn levels(&self) -> impl DoubleEndedIterator<Item = &Level> {
@@ -128,7 +135,9 @@ impl PathReader {
             stored = match (container, inner.segment(), inner.form.field) {
                 (ValueRef::Map(_), None, _) => Some(container),
                 (ValueRef::Map(entries), _, Some(field)) => entries.field(field),
-                (ValueRef::Map(entries), Some(PathSegment::Name(key)), _) => entries.get(key),
+                (ValueRef::Map(entries), Some(PathSegment::Name(key)), _) => {
+                    entries.get(key).or_else(|| inner.other_keys.iter().find_map(|other| entries.get(other)))
+                }
                 (ValueRef::List(elements) | ValueRef::Set(_, elements), Some(PathSegment::Index(index)), _) => {
                     elements.get(*index).copied()
                 }
@@ -143,7 +152,7 @@ impl PathReader {
     /// The `PartialEq` of a field is known from the derive. That of an element is not, so two elements are compared as
     /// the only elements of the field that holds them.
     pub(super) fn read_equal(&self, a: Option<ValueRef<'_>>, b: Option<&Value>) -> Result<bool> {
-        let Level { path, form, codec } = &self.last;
+        let Level { path, form, codec, .. } = &self.last;
         let arena = Bump::new();
         let b = b.map(|b| b.borrow(&arena));
         let field = self.outer.iter().rev().find(|level| level.form.field.is_some()).filter(|_| form.field.is_none());

@@ -15,6 +15,8 @@ pub struct ResolvedPath {
     pub(crate) form: StoredForm,
     /// The position of the entity's own field that the path starts at.
     pub(crate) root_field: usize,
+    /// Other spellings of the key, if the value is an entry of a map.
+    pub(super) other_keys: Vec<String>,
 }
 
 impl ResolvedPath {
@@ -27,23 +29,24 @@ impl ResolvedPath {
                 let form = model.form(position);
                 let segments = (!form.is_spread()).then(|| PathSegment::Name(field.attribute.into()));
                 let path = DocumentPath { item: form.item(), segments: segments.into_iter().collect() };
-                return Ok(Self { path, form, root_field: position });
+                return Ok(Self { path, form, root_field: position, other_keys: Vec::new() });
             }
             (Some(outer), PathHop::Field(_, field)) => (outer, Some(field), PathSegment::Name(field.attribute.into())),
             (Some(outer), PathHop::Index(index)) => (outer, None, PathSegment::Index(index)),
-            (Some(outer), PathHop::Key(Some(key))) if !key.is_empty() => {
+            (Some(outer), PathHop::Key(Some(key), _)) if !key.is_empty() => {
                 (outer, None, PathSegment::Name(key.to_owned().into()))
             }
             _ => bail!(InvalidValue, "a key of a map in {entity} must be text that is not empty"),
         };
-        let Self { mut path, form: outer_form, root_field } = Self::new(outer.0, outer.1)?;
+        let Self { mut path, form: outer_form, root_field, .. } = Self::new(outer.0, outer.1)?;
         let form = outer_form.enter(field).ok_or_else(|| {
             let outer = outer_form.field_name();
             error!(InvalidRequest, "`{outer}` of {entity} has a stored form of its own, so no path leads into it")
         })?;
         let is_flattened = path.segments.is_empty() && outer_form.document().is_none();
         path.segments.extend((!form.is_spread()).then_some(segment));
-        let resolved = Self { path, form, root_field };
+        let other_keys = if let PathHop::Key(Some(key), others) = hop { others(key) } else { Vec::new() };
+        let resolved = Self { path, form, root_field, other_keys };
         if let Some(name) = resolved
             .path
             .attribute_name()
@@ -58,8 +61,7 @@ impl ResolvedPath {
     pub(super) fn levels_to(node: &PathNode<'_>) -> Result<Vec<Level>> {
         let Some((parent, hop, codec)) = node.origin else { return Ok(Vec::new()) };
         let mut levels = Self::levels_to(parent)?;
-        let Self { path, form, .. } = Self::new(parent, hop)?;
-        levels.push(Level { path, form, codec: codec.shared() });
+        levels.push(Level::new(Self::new(parent, hop)?, codec.shared()));
         Ok(levels)
     }
 

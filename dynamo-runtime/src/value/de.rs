@@ -9,7 +9,8 @@ use std::str::FromStr;
 use bumpalo::Bump;
 use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqDeserializer};
 use serde::de::{
-    DeserializeSeed, Deserializer, Error as _, Expected, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
+    DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Expected, IgnoredAny, MapAccess, SeqAccess,
+    Unexpected, Visitor,
 };
 use serde::forward_to_deserialize_any;
 
@@ -297,6 +298,11 @@ impl<'de> MapAccess<'de> for EntryAccess<'_, 'de> {
     fn size_hint(&self) -> Option<usize> {
         Some(self.0.len())
     }
+}
+
+/// The key that the name of a map's entry reads as.
+pub(crate) fn read_map_key<K: DeserializeOwned>(name: &str) -> Result<K> {
+    K::deserialize(MapKey(name))
 }
 
 /// The key of a map's entry. It is stored as text, whatever its type in Rust.

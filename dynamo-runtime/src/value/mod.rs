@@ -22,6 +22,7 @@ mod sink;
 pub use attribute_type::AttributeType;
 pub use borrowed::ValueRef;
 pub(crate) use borrowed::{AttributeRef, AttributesRef, same_name};
+pub(crate) use de::read_map_key;
 pub use error::CodecError;
 pub(crate) use error::Detail;
 pub(crate) use json::EncodedItem;
