@@ -12,7 +12,7 @@ use crate::keys::{KeyField, KeyPart};
 use crate::mapping::{FieldCodec, Spelling};
 use crate::paths::predicate::Test;
 use crate::paths::reader::{Level, PathReader};
-use crate::value::Value;
+use crate::value::{AttributeType, Value};
 
 /// A path, and how its value is decoded.
 pub type Side<T> = (PathReader, FieldCodec<T>);
@@ -79,6 +79,10 @@ fn compare(a: &PathReader, comparator: Comparator, b: &PathReader, of_type: Attr
         !matches!(reader.may_be_elsewhere(), Expr::Constant(false)) || reader.levels().any(Level::has_default)
     };
     let may_be_absent = |reader: &PathReader| reader.levels().any(Level::may_be_null);
+    // Some emulators take a missing attribute to equal `NULL` or another missing one, though it reads as its default.
+    let filled_in = [a, b].into_iter().filter(|reader| comparator == Comparator::Equal && is_filled_in(reader));
+    let is_stored = |reader: &PathReader| Bounds::new(reader.last.is_missing().not(), Expr::TRUE);
+    let when_stored = filled_in.map(is_stored).fold(when_stored, Bounds::and);
     Ok(when_stored.or(if is_filled_in(a) || is_filled_in(b) {
         Bounds::unknown_where(are_there.not())
     } else if comparator == Comparator::Equal && may_be_absent(a) && may_be_absent(b) {
@@ -94,7 +98,7 @@ impl Level {
         self.form.field.is_some_and(|field| field.default != SerdeDefault::None)
     }
 
-    /// The spelling of the value's type. An enum has a single one unless a variant has an alias, or takes other names.
+    /// The spelling of the value's type. An enum has one as text, unless a variant has an alias or takes other names.
     fn spelling_of_all_values(&self, of_type: AttributeEncoding) -> Spelling {
         let spelling = self.form.spelling(of_type);
         let own_names = match self.form.field.map(|field| field.encoding) {
@@ -104,6 +108,7 @@ impl Level {
         match self.variants() {
             Some(Spelling::Variants(names)) if names.len() > own_names => Spelling::Unknown,
             _ if self.reread(&Value::Text("\0".into())).is_some() => Spelling::Unknown,
+            Some(_) if self.form.is_stored_as_encoded() => Spelling::OneOfType(AttributeType::String),
             _ => spelling,
         }
     }
