@@ -61,6 +61,11 @@ pub fn expand(input: &DeriveInput, runtime: &TokenStream, fields: &Fields<'_>, t
     let is_unused = tokens.iter().all(|tokens| tokens.role.is_some());
     let marker = is_unused.then(|| quote!(__context: ::core::marker::PhantomData<&'__a __C>));
     let marked = is_unused.then(|| quote!(__context: _d::PhantomData));
+    let conversion = fields.is_converted.then(|| {
+        quote!(
+            const IS_CONVERTED: _d::bool = true;
+        )
+    });
     let public = quote! {
         #[doc = #doc]
         #vis struct #paths<'__a, __C> {
@@ -72,6 +77,7 @@ pub fn expand(input: &DeriveInput, runtime: &TokenStream, fields: &Fields<'_>, t
         impl _d::DynamoDocument for #owner {
             type Paths<'__a, __C: 'static> = #paths<'__a, __C>;
             const FIELDS: &'static [_d::Field] = &[#(#constants),*];
+            #conversion
 
             #[inline]
             fn paths<'__a, __C: 'static>(__at: &'__a _d::PathNode<'__a>) -> #paths<'__a, __C> {

@@ -15,6 +15,8 @@ pub struct Fields<'a> {
     /// The fields that serde both writes and reads.
     pub all: Vec<Field<'a>>,
     pub skipped: Vec<&'a syn::Field>,
+    /// Whether the struct is read through `serde(from)` or `serde(try_from)`.
+    pub is_converted: bool,
 }
 
 pub struct Field<'a> {
@@ -44,6 +46,10 @@ pub fn serde_container(input: &DeriveInput) -> Option<ast::Container<'_>> {
         ast::Container::from_ast(&context, input, Derive::Deserialize, &Ident::new("__private", Span::call_site()));
     drop(context.check());
     container
+}
+
+pub fn is_read_by_conversion(serde: &attr::Container) -> bool {
+    serde.type_from().is_some() || serde.type_try_from().is_some()
 }
 
 /// The fields of the input, which must be a struct with named fields. `derive` is the macro's name, for messages.
@@ -87,7 +93,7 @@ impl<'a> Fields<'a> {
                            not these fields";
             errors.add(&input.ident, message, format!("derive `{derive}` on the struct that is stored"));
         }
-        let mut fields = Self::empty(&input.ident);
+        let mut fields = Self { is_converted: is_read_by_conversion(attrs), ..Self::empty(&input.ident) };
         for serde in declared {
             match &serde.original.ident {
                 Some(ident) if !serde.attrs.skip_serializing() && !serde.attrs.skip_deserializing() => {
@@ -112,7 +118,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn empty(owner: &'a Ident) -> Self {
-        Self { owner, all: Vec::new(), skipped: Vec::new() }
+        Self { owner, all: Vec::new(), skipped: Vec::new(), is_converted: false }
     }
 
     /// Finds the field that a template or a closure names. A misspelt name is reported, then treated as the nearest.

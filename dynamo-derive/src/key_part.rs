@@ -9,7 +9,7 @@ use syn::spanned::Spanned as _;
 
 use crate::attr::Entries;
 use crate::errors::Errors;
-use crate::fields::serde_container;
+use crate::fields::{is_read_by_conversion, serde_container};
 use crate::tokens::{located, scoped};
 use crate::types::type_argument;
 
@@ -32,10 +32,6 @@ pub fn derive(input: &DeriveInput, errors: &mut Errors) -> TokenStream {
     let ident = &input.ident;
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     scoped(&runtime, &quote!(impl #generics _d::KeyPart for #ident #arguments #bounds { #body }))
-}
-
-fn is_read_by_conversion(serde: &attr::Container) -> bool {
-    serde.type_from().is_some() || serde.type_try_from().is_some()
 }
 
 fn wrong_shape(input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {

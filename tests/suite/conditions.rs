@@ -232,3 +232,42 @@ async fn a_test_that_has_no_meaning_or_would_pass_a_limit_is_refused_before_send
     assert_eq!(meter.requests(), 0);
     Ok(())
 }
+
+#[tokio::test]
+async fn a_query_filters_by_a_flattened_default_and_by_a_civil_time_with_an_offset() {
+    use jiff::civil::DateTime;
+
+    use crate::support::{item, put_raw, s};
+
+    #[derive(Debug, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "EVENTS", sk = "<id>")]
+    struct Event {
+        id: String,
+        at: DateTime,
+        #[serde(flatten)]
+        meta: Meta,
+    }
+
+    #[derive(Debug, DynamoDocument, Serialize, Deserialize)]
+    struct Meta {
+        #[serde(default)]
+        archived: bool,
+    }
+
+    let table = dynamo_entity::testing::table::<Event>().await.unwrap();
+    for rest in ["000000", "+01:00", "-08:00", "0-0800", "0[UTC]"] {
+        let at = s(format!("2025-03-04T05:06:07.120{rest}"));
+        put_raw(&table, item([("pk", s("EVENTS")), ("sk", s(rest)), ("at", at)])).await;
+    }
+    let at: DateTime = "2025-03-04T05:06:07.12".parse().unwrap();
+    let query = Event::query;
+    let holding = [
+        query().filter(|e| e.meta.archived.eq(false)),
+        query().filter(|e| e.at.eq(at)),
+        query().filter(|e| e.at.ge(at) & e.at.le(at)),
+        query().filter(|e| !(e.at.lt(at) | e.at.gt(at))),
+    ];
+    for query in holding {
+        assert_eq!(query.clone().all(&table).await.unwrap().len(), 5, "{query:?}");
+    }
+}

@@ -39,13 +39,6 @@ impl DocumentPath {
         (!segments.is_empty()).then_some(Self { segments, ..*self })
     }
 
-    /// The path of the entry of this name, if the value is a map.
-    pub(crate) fn entry(&self, name: &str) -> Self {
-        let mut entry = self.clone();
-        entry.segments.push(PathSegment::Name(name.to_owned().into()));
-        entry
-    }
-
     /// The path of the entry of this name in the same map.
     pub(crate) fn sibling(&self, name: &str) -> Self {
         let mut sibling = self.clone();

@@ -22,6 +22,6 @@ pub(crate) use parse::{NO_STORED_TEXT, StoredText, decode_slot, part_of, split, 
 pub use part::{KeyField, KeyPart, kind};
 pub(crate) use part_texts::{KeyArguments, PartSource, PartTexts, append_part, argument_source};
 pub(crate) use primary::{PrimaryKey, PrimaryKeyRef};
-pub(crate) use render::{KeyFormat, encode_slot};
+pub(crate) use render::{KeyFormat, encode_slot, without_value};
 pub(crate) use selection::{PartTest, Selection};
 pub(crate) use sort_condition::{Resume, SortKeyCondition};

@@ -48,7 +48,7 @@ impl KeyFormat<'_> {
             if !parts(slot.field, key) {
                 return Ok(false);
             }
-            encode_in_place(key, start, slot).map_err(|_| overflow_error(self.design, slot))?;
+            encode_in_place(key, start, slot).map_err(|_| overflow_error(self.design, slot, &key[start..]))?;
             if !slot.suffix.is_empty() {
                 key.push_str(slot.suffix);
             }
@@ -77,7 +77,7 @@ impl KeyFormat<'_> {
 
 /// The text that a slot holds for a value's canonical text.
 pub(crate) fn encode_slot(design: &EntityDesign, slot: &Slot, text: &str) -> Result<String> {
-    try_encode(slot, text).map_err(|_| overflow_error(design, slot))
+    try_encode(slot, text).map_err(|_| overflow_error(design, slot, text))
 }
 
 pub(super) fn try_encode(slot: &Slot, text: &str) -> Result<String, Overflow> {
@@ -119,15 +119,22 @@ fn encode_in_place(key: &mut String, start: usize, slot: &Slot) -> Result<(), Ov
     Ok(())
 }
 
-/// The message leaves the value out, since it may be a stored one.
 #[cold]
-fn overflow_error(design: &EntityDesign, slot: &Slot) -> Error {
+fn overflow_error(design: &EntityDesign, slot: &Slot, text: &str) -> Error {
     let room = match slot.encoding {
         SlotEncoding::Padded { width, .. } => format!("{width} digits"),
         _ => "the years 0000 to 9999".to_owned(),
     };
-    let field = design.fields[slot.field].name;
-    error!(InvalidKey, "`{field}` of {} does not fit its place in the key, which holds {room}", design.name)
+    let (field, entity) = (design.fields[slot.field].name, design.name);
+    let error = |value| error!(InvalidKey, "`{field}` of {entity} {value}, and its place in the key holds {room}");
+    error(format!("is {text}")).with_attachment(WithoutValue(error("is out of range".to_owned())))
+}
+
+/// The same error, for a value that may be a stored one and so must not be printed.
+struct WithoutValue(Error);
+
+pub(crate) fn without_value(error: Error) -> Error {
+    error.attachment().map(|WithoutValue(other)| other.clone()).unwrap_or(error)
 }
 
 /// Lowers each character by itself. `str::to_lowercase` treats a final sigma by its neighbours, so with it a prefix

@@ -32,7 +32,7 @@ impl StoredEntity<'_> {
         let formats = self.index_formats(index);
         let render = |format: KeyFormat<'_>| {
             // A value that does not fit its slot has no place in the index.
-            self.with_parts(format.template, |parts| format.render(parts).ok().flatten())
+            self.with_parts(format.template, |parts| Ok(format.render(parts).ok().flatten()))
         };
         formats.map(render).collect()
     }

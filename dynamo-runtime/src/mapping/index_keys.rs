@@ -25,9 +25,14 @@ pub(crate) trait FieldValues {
     fn index_admits(&mut self, index: usize) -> Result<bool, Self::Error>;
 
     /// Lends a source for the parts of a template.
-    fn with_parts<R>(&mut self, template: &Template, user: impl FnOnce(PartSource<'_>) -> R) -> Result<R, Self::Error> {
+    fn with_parts<R>(
+        &mut self,
+        template: &Template,
+        user: impl FnOnce(PartSource<'_>) -> Result<R>,
+    ) -> Result<R, Self::Error> {
         let texts = template.slots.iter().map(|slot| Ok((slot.field, self.text(slot)?)));
-        Ok(user(&PartTexts(texts.collect::<Result<_, Self::Error>>()?).source()))
+        let texts = PartTexts(texts.collect::<Result<_, Self::Error>>()?);
+        Ok(user(&texts.source()).map_err(keys::without_value)?)
     }
 }
 
@@ -50,8 +55,8 @@ impl FieldValues for GivenFields<'_> {
         Ok((self.index_admits)(index))
     }
 
-    fn with_parts<R>(&mut self, _: &Template, user: impl FnOnce(PartSource<'_>) -> R) -> Result<R> {
-        Ok(user(self.parts))
+    fn with_parts<R>(&mut self, _: &Template, user: impl FnOnce(PartSource<'_>) -> Result<R>) -> Result<R> {
+        user(self.parts)
     }
 }
 
@@ -71,7 +76,7 @@ impl EntityModel {
         if !is_written {
             return Ok(None);
         }
-        Ok(fields.with_parts(binding.template, |parts| self.render_key(binding, parts))??)
+        fields.with_parts(binding.template, |parts| self.render_key(binding, parts))
     }
 
     /// An entity is in an index if none of the parts of its keys is `None`, and the index's `when` holds.

@@ -136,6 +136,9 @@ impl<'a> StoredEntity<'a> {
             (Location::KeyAttribute(binding), Some(_)) => self.key_part(&self.model.bindings[binding], position),
             _ if self.model.is_recovered_from_keys(position) || !self.is_projected(position) => {
                 let recovered = self.recover_from_keys(position);
+                if recovered.is_none() && field.role == FieldRole::KeyOnly {
+                    self.check_has_no_key_with(position)?;
+                }
                 recovered.map(|(binding, text)| self.check_settled(binding, position).map(|()| text)).transpose()?
             }
             _ => None,
@@ -194,6 +197,19 @@ impl<'a> StoredEntity<'a> {
             })
         };
         find(true).or_else(|| find(false))
+    }
+
+    /// Refuses an item that has a key for a field, given that the field could not be read from any.
+    fn check_has_no_key_with(self, field: usize) -> Result<(), CodecError> {
+        let mut holders = self.model.bindings.iter().filter(|binding| binding.has_part(field));
+        let Some(unread) = holders.find(|binding| self.head.get(binding.attribute.name).is_some()) else {
+            return Ok(());
+        };
+        let why = format!(
+            "it is stored only in `{}`, which does not fit \"{}\"",
+            unread.attribute.name, unread.template.source
+        );
+        Err(CodecError::new(why).in_field(self.model.field(field).name))
     }
 
     /// Refuses to take a field from a key in which its place is uncertain.

@@ -22,3 +22,4 @@ pub use path::{DynamoDocument, Path, PathNode, with_paths};
 pub(crate) use predicate::Predicate;
 pub(crate) use reader::{Level, PathReader};
 pub(crate) use resolve::ResolvedPath;
+pub(crate) use translate::every_spelling;

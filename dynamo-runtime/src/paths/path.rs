@@ -20,7 +20,7 @@ use super::roles::{Element, OrdinaryField, Writing};
 use super::{Arg, PathReader, ResolvedPath};
 use crate::Result;
 use crate::design::Field;
-use crate::mapping::{AnyCodec, Entity, EntityModel, FieldCodec, StoredEntity};
+use crate::mapping::{AnyCodec, Entity, EntityCodec, EntityModel, FieldCodec, StoredEntity};
 use crate::value::inspect::map_key;
 
 /// A struct whose fields conditions and updates can name. Derive it for a nested struct or a chunk.
@@ -35,6 +35,10 @@ pub trait DynamoDocument {
     #[doc(hidden)]
     const FIELDS: &'static [Field];
 
+    /// Whether it is read through `serde(from)` or `serde(try_from)`, and so its fields need not be what is stored.
+    #[doc(hidden)]
+    const IS_CONVERTED: bool = false;
+
     #[doc(hidden)]
     fn paths<'a, C: 'static>(at: &'a PathNode<'a>) -> Self::Paths<'a, C>;
 }
@@ -45,6 +49,7 @@ macro_rules! transparent {
         impl<T: DynamoDocument> DynamoDocument for $wrapper<T> {
             type Paths<'a, C: 'static> = T::Paths<'a, C>;
             const FIELDS: &'static [Field] = T::FIELDS;
+            const IS_CONVERTED: bool = T::IS_CONVERTED;
 
             fn paths<'a, C: 'static>(at: &'a PathNode<'a>) -> Self::Paths<'a, C> {
                 T::paths(at)
@@ -60,6 +65,10 @@ transparent!(Option, Box);
 pub struct PathNode<'a> {
     arena: &'a Bump,
     pub(super) model: &'static EntityModel,
+    /// The entity's codec, if the entity is read through a conversion.
+    entity_conversion: Option<EntityCodec>,
+    /// Whether the value here is a document that is read through a conversion.
+    pub(super) is_converted: bool,
     /// The node before this one, the hop from it, and the codec of the value here. The entity itself has none.
     #[derive_where(skip)]
     pub(super) origin: Option<(&'a PathNode<'a>, PathHop<'a>, &'a dyn AnyCodec)>,
@@ -69,8 +78,8 @@ pub struct PathNode<'a> {
 pub(super) enum PathHop<'a> {
     Field(usize, &'static Field),
     Index(usize),
-    /// The key of a map's entry. It is `None` for a key that cannot be stored as a name.
-    /// The function gives the key's other spellings.
+    /// The key of a map's entry. It is `None` for a key that cannot be stored as a name. The function gives
+    /// the key's other spellings.
     Key(Option<&'a str>, fn(&str) -> Vec<String>),
 }
 
@@ -127,7 +136,7 @@ impl<'a, T: 'static, R, C> Path<'a, T, R, C> {
     where
         T: List<Element = V>,
     {
-        Path { parent: self.node(), hop: PathHop::Index(position), codec: FieldCodec::SERDE, marker: PhantomData }
+        Path { parent: self.node(false), hop: PathHop::Index(position), codec: FieldCodec::SERDE, marker: PhantomData }
     }
 
     /// The path of a map's entry under this key. The key is taken as one name, even if it has dots or brackets in it.
@@ -146,7 +155,7 @@ impl<'a, T: 'static, R, C> Path<'a, T, R, C> {
     {
         let name = key.lend(map_key).ok().map(|name| &*self.parent.arena.alloc_str(&name));
         let hop = PathHop::Key(name, other_spellings::<T::Key>);
-        Path { parent: self.node(), hop, codec: FieldCodec::SERDE, marker: PhantomData }
+        Path { parent: self.node(false), hop, codec: FieldCodec::SERDE, marker: PhantomData }
     }
 
     /// Reads this field of a projected entity.
@@ -159,13 +168,18 @@ impl<'a, T: 'static, R, C> Path<'a, T, R, C> {
         }
     }
 
-    fn node(&self) -> &'a PathNode<'a> {
+    fn node(&self, is_converted: bool) -> &'a PathNode<'a> {
         let arena = self.parent.arena;
-        arena.alloc(PathNode { origin: Some((self.parent, self.hop, arena.alloc(self.codec))), ..*self.parent })
+        arena.alloc(PathNode {
+            origin: Some((self.parent, self.hop, arena.alloc(self.codec))),
+            is_converted,
+            ..*self.parent
+        })
     }
 
     pub(crate) fn reader(&self) -> Result<PathReader> {
-        Ok(PathReader::new(self.resolve()?, Arc::new(self.codec), ResolvedPath::levels_to(self.parent)?))
+        let outer = ResolvedPath::levels_to(self.parent)?;
+        Ok(PathReader::new(self.resolve()?, Arc::new(self.codec), outer, self.parent.entity_conversion))
     }
 }
 
@@ -179,7 +193,7 @@ impl<'a, T: DynamoDocument + 'static, R, C: 'static> Deref for Path<'a, T, R, C>
     type Target = T::Paths<'a, C>;
 
     fn deref(&self) -> &Self::Target {
-        self.parent.arena.alloc(T::paths(self.node()))
+        self.parent.arena.alloc(T::paths(self.node(T::IS_CONVERTED)))
     }
 }
 
@@ -193,7 +207,8 @@ impl<T, R, C> fmt::Debug for Path<'_, T, R, C> {
 #[inline]
 pub fn with_paths<E: Entity + DynamoDocument, C: 'static, T>(user: impl for<'a> FnOnce(&'a E::Paths<'a, C>) -> T) -> T {
     let arena = Bump::new();
-    let root = PathNode { arena: &arena, model: E::model(), origin: None };
+    let entity_conversion = E::IS_CONVERTED.then(EntityCodec::of::<E>);
+    let root = PathNode { arena: &arena, model: E::model(), entity_conversion, is_converted: false, origin: None };
     let paths = std::mem::ManuallyDrop::new(E::paths(&root));
     user(&paths)
 }

@@ -10,7 +10,7 @@ use bumpalo::Bump;
 
 use super::reader::{Found, Level, PathReader};
 use crate::Result;
-use crate::design::{AttributeEncoding, SerdeDefault};
+use crate::design::{AttributeEncoding, Field, ItemKind};
 use crate::expressions::{Bounds, DocumentPath, Expr};
 use crate::mapping::StoredEntity;
 use crate::value::{AttributeType, CodecError, PathSegment, ValueRef};
@@ -114,7 +114,7 @@ impl Test {
     {
         let answer_from = |level, stored| decide(&reader, reader.find_from(level, stored, &Bump::new())?);
         let without_value = when_not_stored(&reader, decide(&reader, Found::Nothing).unwrap_or(false), &answer_from);
-        let bounds = when_stored.or(without_value);
+        let bounds = if reader.is_inside_conversion() { Bounds::UNKNOWN } else { when_stored.or(without_value) };
         Self { readers: vec![reader], bounds, decide: Box::new(move |readers, found| decide(&readers[0], found[0])) }
     }
 
@@ -122,6 +122,7 @@ impl Test {
     where
         F: Fn(&[PathReader], &[Found<'_>]) -> Verdict + Send + Sync + 'static,
     {
+        let bounds = if readers.iter().any(PathReader::is_inside_conversion) { Bounds::UNKNOWN } else { bounds };
         Self { readers: readers.into(), bounds, decide: Box::new(decide) }
     }
 }
@@ -174,9 +175,7 @@ impl PathReader {
 
 impl Level {
     pub(super) fn reads_when_missing(&self) -> bool {
-        self.form
-            .field
-            .is_some_and(|field| field.default != SerdeDefault::None || field.optional || field.omits_empty())
+        self.form.field.is_some_and(Field::reads_when_missing)
     }
 
     pub(super) fn may_be_null(&self) -> bool {
@@ -187,8 +186,12 @@ impl Level {
     /// Holds where the value is not stored. A value that is several attributes is stored where its item is.
     pub(super) fn is_missing(&self) -> Expr {
         let partition_key = self.form.model.design.table.primary.partition.name;
-        let whole_item = || DocumentPath::in_item(self.path.item, partition_key);
-        Expr::missing(if self.path.segments.is_empty() { whole_item() } else { self.path.clone() })
+        match (self.path.item, self.path.segments.is_empty()) {
+            // Every entity has a head, and the filter of a query must not name its key.
+            (ItemKind::Head, true) => Expr::FALSE,
+            (item, true) => Expr::missing(DocumentPath::in_item(item, partition_key)),
+            (_, false) => Expr::missing(self.path.clone()),
+        }
     }
 
     pub(super) fn is_null(&self) -> Expr {

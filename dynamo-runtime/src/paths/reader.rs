@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::ResolvedPath;
-use crate::design::ItemKind;
+use crate::design::{FieldRole, ItemKind};
 use crate::expressions::DocumentPath;
-use crate::mapping::{AnyCodec, StoredEntity, StoredForm, order_sets_like};
-use crate::value::{CodecError, PathSegment, Value, ValueRef};
+use crate::mapping::{AnyCodec, EntityCodec, StoredEntity, StoredForm, order_sets_like};
+use crate::value::{AttributesRef, CodecError, PathSegment, Value, ValueRef};
 
 type Result<T> = std::result::Result<T, CodecError>;
 
@@ -19,7 +19,9 @@ pub(crate) struct Level {
     pub form: StoredForm,
     pub codec: Arc<dyn AnyCodec>,
     /// Other spellings of the key, if the value is an entry of a map.
-    other_keys: Vec<String>,
+    pub(super) other_keys: Vec<String>,
+    /// Whether the value is a document that is read through a conversion, which may change any of its fields.
+    pub is_converted: bool,
 }
 
 /// A path that can be followed on the client.
@@ -32,6 +34,8 @@ pub struct PathReader {
     pub(crate) last: Level,
     /// Whether the test is of the attribute itself, so that a value in a key does not count.
     pub(super) is_raw: bool,
+    /// The entity's codec, if the entity is read through a conversion.
+    pub(crate) entity_conversion: Option<EntityCodec>,
 }
 
 /// What is at the end of a path.
@@ -45,7 +49,7 @@ pub(crate) enum Found<'a> {
 
 impl Level {
     pub(super) fn new(at: ResolvedPath, codec: Arc<dyn AnyCodec>) -> Self {
-        Self { path: at.path, form: at.form, codec, other_keys: at.other_keys }
+        Self { path: at.path, form: at.form, codec, other_keys: at.other_keys, is_converted: false }
     }
 
     /// The step from the enclosing value to this one. A flattened field has none.
@@ -72,8 +76,19 @@ impl Level {
 }
 
 impl PathReader {
-    pub(super) fn new(at: ResolvedPath, codec: Arc<dyn AnyCodec>, outer: Vec<Level>) -> Self {
-        Self { root_field: at.root_field, outer, last: Level::new(at, codec), is_raw: false }
+    pub(super) fn new(
+        at: ResolvedPath,
+        codec: Arc<dyn AnyCodec>,
+        outer: Vec<Level>,
+        entity_conversion: Option<EntityCodec>,
+    ) -> Self {
+        Self { root_field: at.root_field, outer, last: Level::new(at, codec), is_raw: false, entity_conversion }
+    }
+
+    /// Whether the entity, or a document around the value, is read through a conversion. DynamoDB then knows nothing
+    /// of what the value reads as.
+    pub(crate) fn is_inside_conversion(&self) -> bool {
+        !self.is_raw && (self.entity_conversion.is_some() || self.outer.iter().any(|level| level.is_converted))
     }
 
     /// The reader of any one element of the list or the set that this one reads.
@@ -82,7 +97,7 @@ impl PathReader {
         path.segments.push(PathSegment::Index(0));
         let outer = self.levels().cloned().collect();
         let form = StoredForm::undeclared(self.last.form.model);
-        Self { outer, last: Level { path, form, codec, other_keys: Vec::new() }, ..*self }
+        Self { outer, last: Level { path, form, codec, other_keys: Vec::new(), is_converted: false }, ..*self }
     }
 
     pub(crate) fn levels(&self) -> impl DoubleEndedIterator<Item = &Level> {
@@ -105,12 +120,21 @@ impl PathReader {
     pub(super) fn find<'a>(&self, entity: StoredEntity<'a>) -> Result<Found<'a>> {
         let root = self.outer.first().unwrap_or(&self.last).form;
         let item = if let ItemKind::Chunk(chunk) = root.item() { entity.chunk(chunk) } else { Some(entity.head) };
-        let value = match root.field {
+        let value = match (root.field, self.converted_values(entity)) {
+            (Some(field), Some(values)) if field.role != FieldRole::Flattened => values.field(field),
+            (_, Some(values)) => Some(ValueRef::Map(values)),
             _ if root.is_spread() => item.map(ValueRef::Map),
-            Some(field) if self.is_raw => item.and_then(|item| item.field(field)),
+            (Some(field), _) if self.is_raw => item.and_then(|item| item.field(field)),
             _ => entity.value(self.root_field)?,
         };
         self.find_from(0, value, &entity.buffers.arena)
+    }
+
+    /// The values of an entity after its conversion, if it has one and enough of it has been read.
+    fn converted_values<'a>(&self, entity: StoredEntity<'a>) -> Option<AttributesRef<'a>> {
+        let converted = self.entity_conversion.filter(|_| !self.is_raw)?.reread(&Value::Map(entity.values().ok()?))?;
+        let converted = converted.with_ref(|converted| converted.copied_into(&entity.buffers.arena));
+        if let ValueRef::Map(values) = converted { Some(values) } else { None }
     }
 
     /// Follows the rest of the path, given what is stored at one of its levels.
@@ -126,7 +150,11 @@ impl PathReader {
             let Some(inner) = levels.peek() else { return Ok(Found::Stored(stored)) };
             let container = match (stored, inner.segment()) {
                 (Some(list @ (ValueRef::List(_) | ValueRef::Set(..))), Some(PathSegment::Index(_))) => list,
-                (Some(map @ ValueRef::Map(_)), Some(PathSegment::Name(_)) | None) => map,
+                (Some(map @ ValueRef::Map(_)), Some(PathSegment::Name(_)) | None)
+                    if self.is_raw || !level.is_converted =>
+                {
+                    map
+                }
                 _ => {
                     let read = level.codec.reread(level.form, stored)?.unwrap_or(Value::Null);
                     read.with_ref(|read| read.copied_into(arena))

@@ -61,20 +61,20 @@ impl ResolvedPath {
     pub(super) fn levels_to(node: &PathNode<'_>) -> Result<Vec<Level>> {
         let Some((parent, hop, codec)) = node.origin else { return Ok(Vec::new()) };
         let mut levels = Self::levels_to(parent)?;
-        levels.push(Level::new(Self::new(parent, hop)?, codec.shared()));
+        levels.push(Level { is_converted: node.is_converted, ..Level::new(Self::new(parent, hop)?, codec.shared()) });
         Ok(levels)
     }
 
     /// A value as it is to be stored at this path, or `None` where it is left out. One that would not read back is refused.
     pub(crate) fn encode<T>(&self, codec: FieldCodec<T>, value: &T) -> Result<Option<Value>> {
         let encoded = codec.write_checked(self.form, value).map_err(|error| self.unstorable(error))?;
-        encoded.as_ref().map_or(Ok(()), |value| self.check_nesting(value))?;
+        encoded.as_ref().map_or(Ok(()), |value| self.check_nesting(value.levels()))?;
         Ok(encoded)
     }
 
-    /// Refuses a value that is nested too deep together with the maps and lists that the path leads through.
-    pub(crate) fn check_nesting(&self, value: &Value) -> Result<()> {
-        let is_too_deep = self.path.is_nested() && self.path.segments.len() - 1 + value.levels() > limits::NESTING;
+    /// Refuses a value of this many levels if it is too deep together with the maps and lists that the path leads through.
+    pub(crate) fn check_nesting(&self, levels: usize) -> Result<()> {
+        let is_too_deep = self.path.segments.len() + levels - 1 > limits::NESTING;
         if is_too_deep { Err(self.unstorable(too_deep())) } else { Ok(()) }
     }
 

@@ -96,7 +96,9 @@ impl Projection {
     }
 
     fn attributes(self, index: Option<&IndexDesign>, tested: &[&PathReader]) -> Option<Vec<&'static str>> {
-        let Wanted::Fields(_) = self.wanted else { return None };
+        if !matches!(self.wanted, Wanted::Fields(_)) || tested.iter().any(|reader| reader.entity_conversion.is_some()) {
+            return None;
+        }
         let model = self.model;
         // The attribute of a part shows where an unescaped part ends, or has the fraction that a cut time lacks.
         let slots = model.bindings.iter().flat_map(|binding| binding.template.slots);

@@ -9,13 +9,12 @@ use serde::de::DeserializeOwned;
 use super::write::{Write, verb, version_of};
 use crate::expressions::{Action, ActionKind, Bounds, Expr, Function, IntegerRange};
 use crate::keys::{KeyArguments, PartTexts, PrimaryKey};
-use crate::mapping::{AnyCodec as _, EncodedEntity, Entity, FieldCodec, Location, StoredEntity, StoredForm};
+use crate::mapping::{EncodedEntity, Entity, FieldCodec, Location, StoredEntity, StoredForm};
 use crate::paths::operators::{List, Numeric, Set};
 use crate::paths::roles::{InChunk, Removable, Testable, Writable, Writing};
-use crate::paths::{Arg, DynamoDocument, Path, ResolvedPath, with_paths};
+use crate::paths::{Arg, DynamoDocument, Path, ResolvedPath, every_spelling, with_paths};
 use crate::plan::write::{Difference, FieldChange, Resolution, StartingEntity, UpdateSpec, WriteKind};
 use crate::plan::{ReturnValues, WriteSpec};
-use crate::value::inspect::SerializedKind;
 use crate::value::{Value, number};
 use crate::{Error, Result};
 
@@ -282,16 +281,16 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
         path: path!(T, K, C),
         members: each_of!(T::Member),
     ) -> Self {
-        self.with_change(path, |at, _| {
+        self.with_change(path, |at, path| {
             let Some(members) = encode_all(at, members)? else { return Ok(None) };
-            // A member that is not there as it is written may be there in another spelling.
-            let is_there = |member: &Value| Expr::Call(Function::Contains, at.path.clone(), member.clone());
-            let precondition = if has_one_spelling::<T::Member>(&members) {
-                Expr::TRUE
-            } else {
-                Bounds::new(members.iter().map(is_there).fold(Expr::TRUE, Expr::and), Expr::TRUE)
-                    .within_limits()
-                    .sufficient
+            let (members, precondition) = match every_spelling::<T::Member>(&path.reader()?, &members) {
+                Some(spellings) => (spellings, Expr::TRUE),
+                None => {
+                    // A member that is not there as it is written may be there in another spelling.
+                    let is_there = |member: &Value| Expr::Call(Function::Contains, at.path.clone(), member.clone());
+                    let are_there = members.iter().map(is_there).fold(Expr::TRUE, Expr::and);
+                    (members, Bounds::new(are_there, Expr::TRUE).within_limits().sufficient)
+                }
             };
             Ok(Some(FieldChange { precondition, ..at.change(ActionKind::RemoveMembers(at.form.set_of(members))) }))
         })
@@ -367,9 +366,10 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
                 let path = path(paths);
                 let at = path.resolve()?;
                 let Some(change) = change_at(&at, path)? else { return Ok(()) };
-                let change = FieldChange { reader: Some(path.reader()?), ..change };
-
-                if change.may_not_survive_buffering() {
+                let reader = path.reader()?;
+                let is_converted = reader.is_inside_conversion();
+                let change = FieldChange { reader: Some(reader), ..change };
+                if is_converted || change.may_not_survive_buffering() {
                     update.check = Some(|entity| entity.decode::<E>().map(drop));
                 }
                 update.changes.push(change);
@@ -432,15 +432,9 @@ fn encode_all<T: Serialize + DeserializeOwned>(at: &ResolvedPath, elements: each
     let elements = elements
         .into_iter()
         .map(|element| Ok(element.lend(encode).map_err(|error| at.unstorable(error))?.unwrap_or(Value::Null)));
-    Ok(Some(elements.collect::<Result<Vec<_>>>()?).filter(|elements| !elements.is_empty()))
-}
-
-/// Whether these members of a set are of a type that reads no other attribute as one of them.
-fn has_one_spelling<T: Serialize + DeserializeOwned + 'static>(members: &[Value]) -> bool {
-    let codec = FieldCodec::<T>::SERDE;
-    let member = members.first().and_then(|member| member.with_ref(|member| T::deserialize(member).ok()));
-    let is_primitive = member.is_some_and(|member| !matches!(codec.primitives(&member), SerializedKind::Other));
-    is_primitive || codec.variants().is_some()
+    let elements = elements.collect::<Result<Vec<_>>>()?;
+    elements.iter().try_for_each(|element| at.check_nesting(1 + element.levels()))?;
+    Ok(Some(elements).filter(|elements| !elements.is_empty()))
 }
 
 impl ResolvedPath {

@@ -7,10 +7,10 @@
 use std::str::FromStr;
 
 use bumpalo::Bump;
-use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqDeserializer};
+use serde::de::value::{BorrowedStrDeserializer, SeqDeserializer};
 use serde::de::{
-    DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Expected, IgnoredAny, MapAccess, SeqAccess,
-    Unexpected, Visitor,
+    DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error as _, Expected, IgnoredAny, MapAccess,
+    SeqAccess, Unexpected, VariantAccess, Visitor,
 };
 use serde::forward_to_deserialize_any;
 
@@ -239,9 +239,7 @@ impl<'de> Deserializer<'de> for ValueRef<'de> {
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, variants: Names, visitor: V) -> Result<V::Value> {
         match self {
             Self::Text(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-            Self::Map(members) if members.0.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(EntryAccess(members.0)))
-            }
+            Self::Map(AttributesRef([(name, data)])) => visitor.visit_enum(VariantWithData { name, data: *data }),
             _ => Err(self.wrong_type(&visitor).with_detail(Detail::Variants(variants))),
         }
     }
@@ -297,6 +295,48 @@ impl<'de> MapAccess<'de> for EntryAccess<'_, 'de> {
 
     fn size_hint(&self) -> Option<usize> {
         Some(self.0.len())
+    }
+}
+
+/// A variant of an enum that is stored as a map of one entry.
+struct VariantWithData<'de> {
+    name: &'de str,
+    data: ValueRef<'de>,
+}
+
+impl<'de> VariantWithData<'de> {
+    fn read<T>(self, read: impl FnOnce(ValueRef<'de>) -> Result<T>) -> Result<T> {
+        read(self.data).map_err(|error| error.hiding(self.data).in_field(self.name))
+    }
+}
+
+impl<'de> EnumAccess<'de> for VariantWithData<'de> {
+    type Error = CodecError;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
+        Ok((seed.deserialize(MapKey(self.name))?, self))
+    }
+}
+
+impl<'de> VariantAccess<'de> for VariantWithData<'de> {
+    type Error = CodecError;
+
+    /// A unit variant has one stored form, so that a test of it is one comparison.
+    fn unit_variant(self) -> Result<()> {
+        Err(CodecError::new("a unit variant is stored as its name, and not in a map").in_field(self.name))
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        self.read(|data| seed.deserialize(data))
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value> {
+        self.read(|data| data.deserialize_tuple(length, visitor))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, _: Names, visitor: V) -> Result<V::Value> {
+        self.read(|data| data.deserialize_map(visitor))
     }
 }
 

@@ -1,5 +1,6 @@
 //! An entity has many stored forms and one meaning, which is what a read returns.
 
+mod conversions;
 mod faults;
 mod foreign_chunks;
 mod golden;

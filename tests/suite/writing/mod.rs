@@ -3,6 +3,7 @@
 mod batches;
 mod indexes;
 mod legacy;
+mod merges;
 mod observing;
 mod older_items;
 mod puts;

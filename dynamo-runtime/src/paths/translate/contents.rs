@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::equality::{Comparand, names_that_read_as};
 use super::usual;
 use crate::Result;
@@ -24,16 +27,11 @@ pub(crate) fn contains<T: Container + 'static>(
     let (spelling, operand) = comparand.map_or((Spelling::Unknown, None), |found| (found.spelling, found.value));
     let operand = operand.unwrap_or(Value::Null);
     let has = |operand: Value| Expr::Call(Function::Contains, path.clone(), operand);
-    // A unit variant reads from its name, and from a map that has `NULL` under that name.
-    let has_variant = |name: &str| {
-        let as_map = (!name.is_empty()).then(|| has(Value::Map([(name.to_owned(), Value::Null)].into())));
-        has(Value::Text(name.to_owned())).or(as_map.unwrap_or(Expr::FALSE))
-    };
     let when_stored = match spelling {
         _ if !reader.last.form.shows_members() => Bounds::UNKNOWN,
         Spelling::Single => Bounds::exact(has(operand.clone())),
         Spelling::Variants(variants) => match names_that_read_as(&element, variants, &[&operand]) {
-            (names, false) => Bounds::exact(names.into_iter().map(has_variant).fold(Expr::FALSE, Expr::or)),
+            (names, false) => Bounds::exact(names.into_iter().map(has).fold(Expr::FALSE, Expr::or)),
             (_, true) => Bounds::new(has(operand.clone()), Expr::TRUE),
         },
         _ => Bounds::new(has(operand.clone()), Expr::TRUE),
@@ -48,6 +46,27 @@ pub(crate) fn contains<T: Container + 'static>(
             _ => Ok(false),
         }
     }))
+}
+
+/// Each value that reads as one of these members of a set, if those values can be listed.
+pub(crate) fn every_spelling<M>(set: &PathReader, members: &[Value]) -> Option<Vec<Value>>
+where
+    M: Serialize + DeserializeOwned + 'static,
+{
+    let element = set.of_element(Arc::new(FieldCodec::<M>::SERDE));
+    let mut spellings = Vec::new();
+    for member in members {
+        let decoded = member.with_ref(|member| M::deserialize(member).ok())?;
+        match Comparand::new(&element, FieldCodec::SERDE, &decoded).ok()??.spelling {
+            Spelling::Single => spellings.push(member.clone()),
+            Spelling::Variants(variants) => match names_that_read_as(&element, variants, &[member]) {
+                (names, false) => spellings.extend(names),
+                (_, true) => return None,
+            },
+            _ => return None,
+        }
+    }
+    Some(spellings)
 }
 
 /// `prefix` is canonical text, of a value that is stored as this `kind`.

@@ -133,10 +133,9 @@ fn equals_any(reader: &PathReader, spelling: Spelling, values: &[&Value]) -> Res
     };
     if let Spelling::Variants(variants) = spelling {
         let (names, has_other) = names_that_read_as(reader, variants, values);
-        let named = is_any_variant(&path, &names);
-        let is_variant =
-            Expr::has_type(path.clone(), AttributeType::String).or(Expr::has_type(path, AttributeType::Map));
-        return Ok(if has_other { Bounds::exact(is_variant).and(named.not()) } else { named });
+        let named = any(&mut names.into_iter().map(|name| Ok(Expr::is(path.clone(), Some(name)))))?;
+        let is_text = Expr::has_type(path, AttributeType::String);
+        return Ok(Bounds::exact(if has_other { is_text.and(named.not()) } else { named }));
     } else if let ([Value::List(members)], true) = (values, level.form.is_set()) {
         return Ok(has_exactly(level, members));
     }
@@ -151,33 +150,14 @@ fn equals_any(reader: &PathReader, spelling: Spelling, values: &[&Value]) -> Res
     })
 }
 
-/// Where an enum is stored under one of these names. serde reads a unit variant from its name, and also from a map
-/// whose one entry has that name, as a variant with data is stored.
-fn is_any_variant(path: &DocumentPath, names: &[&str]) -> Bounds {
-    // Each name in a map takes two of an expression's operators, where a whole list of texts takes one.
-    const MOST_MAP_NAMES: usize = 8;
-    let as_text = names.iter().map(|name| Expr::is(path.clone(), Some(Value::Text((*name).to_owned()))));
-    let as_map = if names.len() > MOST_MAP_NAMES {
-        Bounds::unknown_where(Expr::has_type(path.clone(), AttributeType::Map))
-    } else {
-        // DynamoDB refuses a path with an empty name.
-        let entries = names.iter().filter(|name| !name.is_empty()).map(|name| Expr::Exists(path.entry(name)));
-        Bounds::exact(entries.fold(Expr::FALSE, Expr::or))
-    };
-    Bounds::exact(joined(path, as_text.collect())).or(as_map)
-}
-
 /// The names of an enum's variants that read as one of the values. If every unknown name does so too, this returns the
 /// names that do not, and `true`.
-pub(super) fn names_that_read_as<'n>(
-    reader: &PathReader,
-    variants: &[&'n str],
-    values: &[&Value],
-) -> (Vec<&'n str>, bool) {
+pub(super) fn names_that_read_as(reader: &PathReader, variants: &[&str], values: &[&Value]) -> (Vec<Value>, bool) {
     let matches =
         |name: &str| reader.last.reread(&Value::Text(name.to_owned())).is_some_and(|read| values.contains(&&read));
     let has_other = matches("\0");
-    (variants.iter().copied().filter(|name| matches(name) != has_other).collect(), has_other)
+    let names = variants.iter().filter(|name| matches(name) != has_other);
+    (names.map(|name| Value::Text((*name).to_owned())).collect(), has_other)
 }
 
 /// Joins conditions with `OR`, and gathers those that are equalities into `IN`.

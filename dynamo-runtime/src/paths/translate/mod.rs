@@ -6,6 +6,7 @@ mod order;
 mod two_paths;
 mod usual;
 
+pub(crate) use contents::every_spelling;
 pub(super) use contents::{contains, exists, has_type, size, starts_with};
 pub(super) use equality::{is_none, is_one_of};
 pub(super) use order::is_in_order;

@@ -12,7 +12,7 @@ use crate::keys::{KeyField, KeyPart};
 use crate::mapping::{FieldCodec, Spelling};
 use crate::paths::predicate::Test;
 use crate::paths::reader::{Level, PathReader};
-use crate::value::{AttributeType, Value};
+use crate::value::Value;
 
 /// A path, and how its value is decoded.
 pub type Side<T> = (PathReader, FieldCodec<T>);
@@ -98,7 +98,7 @@ impl Level {
         self.form.field.is_some_and(|field| field.default != SerdeDefault::None)
     }
 
-    /// The spelling of the value's type. An enum has one as text, unless a variant has an alias or takes other names.
+    /// The spelling of the value's type. An enum has a single one unless a variant has an alias, or takes other names.
     fn spelling_of_all_values(&self, of_type: AttributeEncoding) -> Spelling {
         let spelling = self.form.spelling(of_type);
         let own_names = match self.form.field.map(|field| field.encoding) {
@@ -108,7 +108,6 @@ impl Level {
         match self.variants() {
             Some(Spelling::Variants(names)) if names.len() > own_names => Spelling::Unknown,
             _ if self.reread(&Value::Text("\0".into())).is_some() => Spelling::Unknown,
-            Some(_) if self.form.is_stored_as_encoded() => Spelling::OneOfType(AttributeType::String),
             _ => spelling,
         }
     }

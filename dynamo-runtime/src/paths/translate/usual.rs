@@ -25,7 +25,9 @@ impl Level {
                 };
                 let has_fraction = length > kind.pattern(SlotFormat::Seconds).sample.len();
                 let marks = marks.chars().filter(|mark| *mark != '.' || has_fraction);
-                Some(marks.map(contains).fold(has_length(length), Expr::and))
+                let may_name_zone = has_fraction && matches!(kind, TimeKind::Time | TimeKind::Civil);
+                let names_zone = if may_name_zone { contains('[') } else { Expr::FALSE };
+                Some(marks.map(contains).fold(has_length(length), Expr::and).and(names_zone.not()))
             }
             Spelling::Id(pattern) => {
                 let other_case = pattern.alphabet.other_case().map(contains).fold(Expr::FALSE, Expr::or);
@@ -68,16 +70,22 @@ impl Level {
             Comparator::AtLeast if !is_exact => Comparator::Greater,
             comparator => comparator,
         };
+        let numbers = |range: [String; 2]| range.map(|number| Value::Number(Number(number)));
         let range = match (spelling, &operand) {
-            (Spelling::Float, Value::Number(float)) => self.numbers_that_read_as(&float.0),
+            (Spelling::Float, Value::Number(float)) => self.numbers_that_read_as(&float.0).map(numbers),
             (Spelling::WholeSeconds, Value::Number(seconds)) => {
-                Some([seconds.0.clone(), format!("{}.{:9<24}", seconds.0, "")])
+                Some(numbers([seconds.0.clone(), format!("{}.{:9<24}", seconds.0, "")]))
+            }
+            // An offset, which a read ignores, may stand in place of the last zeros. Its sign sorts before any digit.
+            (Spelling::Time { kind: TimeKind::Time | TimeKind::Civil, .. }, Value::Text(text))
+                if text.contains('.') && text.ends_with("000") =>
+            {
+                Some([Value::Text(text.trim_end_matches('0').to_owned()), operand.clone()])
             }
             _ => None,
         };
         let path = self.path.clone();
-        let Some(range) = range else { return Ok(Expr::compare(path, comparator, operand)) };
-        let [least, greatest] = range.map(|number| Value::Number(Number(number)));
+        let Some([least, greatest]) = range else { return Ok(Expr::compare(path, comparator, operand)) };
         Ok(match comparator {
             Comparator::Equal => between(path, least, greatest),
             Comparator::Less | Comparator::AtLeast => Expr::compare(path, comparator, least),

@@ -1,7 +1,7 @@
 //! A plan that is being made: what is known of the stored entity, and the steps and guards so far.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::step::ItemWrite;
 use super::{GuardReason, KnownState, ReadScope, Step, WriteKind, WriteSpec};
@@ -158,6 +158,14 @@ impl<'w> PlanBuilder<'w, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Makes the plan depend on the attributes that the head was read with, and on those that it may gain.
+    pub(super) fn require_head_unchanged(&mut self) -> Result<()> {
+        let stored = self.known.item(ItemKind::Head).keys().cloned();
+        let names: BTreeSet<_> = stored.chain(self.model.attributes_of(ItemKind::Head).map(str::to_owned)).collect();
+        let paths = names.into_iter().map(|name| DocumentPath::in_item(ItemKind::Head, name));
+        self.require_unchanged_within_limits(paths.collect())
     }
 
     /// Makes the plan depend on one of the head's fields. Where the field was not read from its own attribute, that

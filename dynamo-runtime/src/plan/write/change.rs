@@ -111,11 +111,13 @@ impl FieldChange {
     }
 
     /// The paths under which the value may still be stored by an older name, if it is a field of a document or of a
-    /// chunk. The aliases of the head's own fields are dealt with for the field as a whole.
+    /// chunk, or an entry of a map. The aliases of the head's own fields are dealt with for the field as a whole.
     pub(super) fn inner_aliases(&self) -> impl Iterator<Item = DocumentPath> {
         let path = &self.action.path;
         let is_inner = !path.segments.is_empty() && (self.form.entity_field().is_none() || path.item != ItemKind::Head);
-        let aliases = self.form.field.filter(|_| is_inner).map_or(&[][..], |field| field.aliases);
-        aliases.iter().map(|alias| path.sibling(alias))
+        // The changes that `save_changes` makes have no reader, and only those to a whole field have a field.
+        let of_field = self.form.field.filter(|_| self.reader.is_none()).map_or(&[][..], |field| field.aliases);
+        let of_reader = self.reader.iter().flat_map(|reader| reader.last.aliases());
+        of_field.iter().map(|alias| path.sibling(alias)).chain(of_reader).filter(move |_| is_inner)
     }
 }

@@ -89,6 +89,9 @@ fn with_missing_entity(builder: &PlanBuilder, item: ItemKind, bounds: Bounds, an
 /// Makes the plan depend on everything that a path was read from.
 pub(super) fn require_unchanged(builder: &mut PlanBuilder, reader: &PathReader) -> Result<()> {
     let item = reader.last.path.item;
+    if reader.entity_conversion.is_some() {
+        builder.require_head_unchanged()?;
+    }
     if item == ItemKind::Head && !builder.model.form(reader.root_field).is_spread() {
         return builder.require_field_unchanged(reader.root_field);
     } else if item != ItemKind::Head {

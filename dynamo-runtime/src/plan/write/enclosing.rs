@@ -53,7 +53,7 @@ pub(super) fn filled(builder: &PlanBuilder, changes: &[&FieldChange], stored: &A
             let alias = level.aliases().find(|alias| alias.find(&item).is_some());
             let found = level.path.find(&item).or(alias.as_ref().and_then(|alias| alias.find(&item)));
             let value =
-                found.filter(|value| is_container_for(value, step)).cloned().or_else(|| level.read_and_encode(found));
+                found.filter(|value| is_as_read(level, value, step)).cloned().or_else(|| level.read_and_encode(found));
             let value = value.filter(|value| is_container_for(value, step));
             let value = value.ok_or_else(|| builder.no_place(&change.action.path))?;
             let moves = alias.map(|alias| Action::assign(alias, None)).into_iter();
@@ -67,7 +67,18 @@ pub(super) fn filled(builder: &PlanBuilder, changes: &[&FieldChange], stored: &A
 }
 
 fn can_be_entered(level: &Level, step: &PathSegment, item: &Attributes) -> bool {
-    level.path.find(item).is_some_and(|value| is_container_for(value, step))
+    level.path.find(item).is_some_and(|value| is_as_read(level, value, step))
+}
+
+/// Whether a step into a stored value leads to what a read has there.
+fn is_as_read(level: &Level, stored: &Value, step: &PathSegment) -> bool {
+    let is_unconverted = || match (stored, level.reread(stored)) {
+        (Value::Map(stored), Some(Value::Map(read))) => {
+            read.iter().all(|(name, value)| stored.get(name).unwrap_or(&Value::Null) == value)
+        }
+        _ => true,
+    };
+    is_container_for(stored, step) && (!level.is_converted || is_unconverted())
 }
 
 fn is_container_for(value: &Value, step: &PathSegment) -> bool {

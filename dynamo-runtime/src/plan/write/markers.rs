@@ -36,9 +36,8 @@ pub(super) fn update(fields: &mut UpdatedFields) -> Planning {
         if changes_ttl || declared.key.slots.iter().any(|slot| fields.is_changed(slot.field)) {
             fields.builder.required_entity(ReadScope::Head)?;
             let old = stored_marker_key(fields.builder, unique)?;
-            let new = fields.with_parts(&declared.key, |parts| {
-                PrimaryKey::render(model.design, ItemKind::Marker(unique), parts)
-            })??;
+            let new = fields
+                .with_parts(&declared.key, |parts| PrimaryKey::render(model.design, ItemKind::Marker(unique), parts))?;
             let expiry = fields.expiry()?;
             move_marker(fields.builder, unique, (old, new), expiry.as_deref(), true);
         }

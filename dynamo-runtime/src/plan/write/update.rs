@@ -3,7 +3,7 @@
 use super::builder::{PlanBuilder, Planning};
 use super::change::check_changes;
 use super::updated_fields::UpdatedFields;
-use super::{FieldChange, ReadScope, UpdateSpec, actions, chunks, enclosing, index_keys, markers, units};
+use super::{FieldChange, ReadScope, UpdateSpec, actions, chunks, conditions, enclosing, index_keys, markers, units};
 use crate::design::{ItemKind, ScalarType};
 use crate::expressions::{Action, ActionKind, DocumentPath, Expr, IntegerRange};
 use crate::mapping::{DecodeBuffers, Location};
@@ -44,6 +44,9 @@ pub(super) fn plan(builder: &mut PlanBuilder, update: &UpdateSpec) -> Planning {
     }
     let Some(check) = update.check else { return Ok(()) };
     builder.required_entity(ReadScope::HeadAndChunks)?;
+    for reader in changes.iter().flat_map(|change| &change.reader).filter(|reader| reader.is_inside_conversion()) {
+        conditions::require_unchanged(builder, reader)?;
+    }
     let after = builder.known.after(model, &builder.steps).map_err(|error| builder.action_error(error))?;
     let checked = after.entity(model, &DecodeBuffers::default()).map_or(Ok(()), check);
     Ok(checked.map_err(|error| error.with_kind(ErrorKind::InvalidValue).prefixed("after the update, "))?)

@@ -254,17 +254,6 @@ async fn a_unit_variant_is_equal_under_an_alias_and_as_the_catch_all() {
 }
 
 #[tokio::test]
-async fn a_unit_variant_is_equal_where_it_is_stored_as_a_map() {
-    assert_hold!({"status": {"Open": null}}, |s| s.status.eq(Status::Open), s.status.ne(Status::Closed));
-    assert_hold!({"status": {"New": null}}, |s| s.status.is_in([Status::Closed, Status::Open]));
-    assert_hold!({"shape": {"Point": null}}, |s| s.shape.eq(Shape::Point), s.shape.ne(Shape::Unknown));
-    assert_hold!({"shape": {"Blob": null}}, |s| s.shape.eq(Shape::Unknown));
-    assert_hold!({"history": [{"Open": null}]}, |s| s.history.contains(Status::Open), s.history.at(0).eq(Status::Open));
-    assert_hold!({"front": {"Left": null}, "back": "Left"}, |s| s.front.eq(s.back));
-    assert_hold!({"front": {"Left": null}, "back": {"Right": null}}, |s| s.front.ne(s.back));
-}
-
-#[tokio::test]
 async fn a_test_of_10_000_alternating_levels_is_too_large_and_overflows_no_stack() {
     fn alternating(test: impl Fn(i32) -> Condition) -> Condition {
         (1..10_000).fold(test(0), |all, next| if next % 2 == 0 { all.and(test(next)) } else { !all.or(test(next)) })

@@ -5,18 +5,20 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::origins::{Origin, origins, unordered};
 use super::{Difference, assignment, differing};
-use crate::design::FieldRole;
+use crate::design::{FieldRole, ItemKind};
 use crate::plan::write::builder::{PlanBuilder, Planning};
 use crate::plan::write::{FieldChange, GuardReason, ReadScope};
-use crate::value::{Attributes, PathSegment, Value};
+use crate::value::{Attributes, CodecError, PathSegment, Value};
 
 impl Difference {
     /// The changes to whole attributes that turn the stored entity into the merged one.
     pub(super) fn merge_into_stored(&self, builder: &mut PlanBuilder, scope: ReadScope) -> Planning<Vec<FieldChange>> {
         let model = builder.model;
         let is_own = |name: &String| model.field_stored_as(name).is_some();
-        let mut stored = builder.required_entity(scope)?.values()?;
+        let entity = builder.required_entity(scope)?;
+        let mut stored = entity.values()?;
         // A chunk that was not read is not changed either. Its old state stands in for it, so that the entity decodes.
         let unread = model
             .design
@@ -31,16 +33,14 @@ impl Difference {
 
         let mut merged = Value::Map(stored.clone());
         self.codec.remove_shadowed_aliases(&mut merged);
-        let as_read = self.codec.reread(&merged).map_or_else(|| self.old.clone(), Value::into_map);
+        let unreadable =
+            || entity.undecodable(&CodecError::new("`save_changes` has to merge into it; read it to see why"));
+        let as_read = self.codec.reread(&merged).ok_or_else(unreadable)?.into_map();
         if differing(&self.old, &self.new).any(|name| !is_own(name)) && self.is_other_variant(&self.old, &as_read) {
             return Err(builder.refused(GuardReason::OtherVariant).into());
         }
-        let mut filled = merged.into_map();
-        fill(&mut filled, &as_read, &self.old, &self.new);
-        let mut merged = Value::Map(filled);
-        self.codec.remove_shadowed_aliases(&mut merged);
-        let mut merged = merged.into_map();
-        self.apply(&mut merged, &as_read, &self.old, &self.new);
+        let mut merged = self.under_current_names(merged.into_map(), &as_read);
+        self.apply(&mut merged, &as_read, &self.old, &self.new).map_err(|error| model.unstorable(&error))?;
 
         // If the merged value would not read as the new one where that has changed, the new one is written whole.
         let result = self.codec.reread(&Value::Map(merged.clone())).map(Value::into_map);
@@ -52,7 +52,7 @@ impl Difference {
                 assign(&mut merged, name, self.new.get(name).cloned());
             }
         }
-        let changes = changed_attributes(builder, &stored, &merged);
+        let mut changes = changed_attributes(builder, &stored, &merged);
         let tags =
             self.tags_of(&stored).map(|(name, _)| assignment(model, &[PathSegment::Name(name.clone().into())], None));
         let touched = tags
@@ -60,6 +60,14 @@ impl Difference {
             .map(|change| change.action.path)
             .filter(|path| !path.segments.is_empty());
         builder.require_unchanged_within_limits(touched.collect())?;
+        // A write to one of the head's fields removes the field's aliases by itself.
+        let fields = changes.iter().filter(|change| change.action.path.item == ItemKind::Head);
+        let aliases: Vec<_> =
+            fields.filter_map(|change| change.root_field).flat_map(|field| model.field(field).aliases).collect();
+        changes.retain(|change| {
+            change.root_field.is_some()
+                || change.action.path.attribute_name().is_none_or(|name| !aliases.contains(&&name))
+        });
         Ok(changes)
     }
 
@@ -68,68 +76,66 @@ impl Difference {
     }
 
     /// Makes in `stored` the changes from `old` to `new`. `as_read` is what `stored` reads as.
-    fn apply(&self, stored: &mut Attributes, as_read: &Attributes, old: &Attributes, new: &Attributes) {
+    fn apply(&self, stored: &mut Attributes, as_read: &Attributes, old: &Attributes, new: &Attributes) -> Merged<()> {
         for name in differing(old, new) {
             let merged = match (stored.remove(name), as_read.get(name), old.get(name), new.get(name)) {
-                (Some(stored), Some(as_read), Some(old), Some(new)) => Some(self.merged(stored, as_read, old, new)),
+                (Some(stored), Some(as_read), Some(old), Some(new)) => {
+                    Some(self.merged(stored, as_read, old, new).map_err(|error| error.in_field(name))?)
+                }
                 (.., new) => new.cloned(),
             };
             assign(stored, name, merged);
         }
+        Ok(())
     }
 
-    fn merged(&self, stored: Value, as_read: &Value, old: &Value, new: &Value) -> Value {
+    fn merged(&self, stored: Value, as_read: &Value, old: &Value, new: &Value) -> Merged<Value> {
         match (stored, as_read, old, new) {
             (Value::Map(mut stored), Value::Map(as_read), Value::Map(old), Value::Map(new))
                 if !self.is_other_variant(old, as_read) =>
             {
-                self.apply(&mut stored, as_read, old, new);
-                Value::Map(stored)
+                self.apply(&mut stored, as_read, old, new).map(|()| Value::Map(stored))
             }
             (Value::List(stored), Value::List(as_read), Value::List(old), Value::List(new)) => {
-                Value::List(self.merged_list(stored, as_read, old, new))
+                self.merged_list(stored, as_read, old, new).map(Value::List)
             }
-            _ => new.clone(),
+            _ => Ok(new.clone()),
         }
     }
 
     /// The new elements, each as it is stored if it is among the stored ones. An element that has changed is merged with
-    /// the one that had its position, if the two still have something in common.
-    fn merged_list(&self, stored: Vec<Value>, as_read: &[Value], old: &[Value], new: &[Value]) -> Vec<Value> {
+    /// the one that it was made from.
+    fn merged_list(&self, stored: Vec<Value>, as_read: &[Value], old: &[Value], new: &[Value]) -> Merged<Vec<Value>> {
         let mut by_meaning = BTreeMap::<_, VecDeque<_>>::new();
         for (stored, as_read) in stored.into_iter().zip(as_read) {
             by_meaning.entry(unordered(as_read)).or_default().push_back((stored, as_read));
         }
         let mut take = |element: &Value| by_meaning.get_mut(&unordered(element))?.pop_front();
-        let same: Vec<_> = new.iter().map(&mut take).collect();
-        let mut merge = |position: usize, new: &Value, same: Option<(Value, &Value)>| {
-            let (old, (stored, as_read)) = match same {
-                Some((stored, as_read)) if as_read == new => return Some(stored),
-                Some(same) => (same.1, same),
-                None => old
-                    .get(position)
-                    .filter(|old| have_something_in_common(old, new))
-                    .and_then(|old| Some((old, take(old)?)))?,
-            };
-            Some(self.merged(stored, as_read, old, new))
+        let mut sources: Vec<_> = new.iter().map(&mut take).collect();
+        let mut doubtful = Vec::new();
+        for (position, origin) in origins(old, new) {
+            match (&mut sources[position], origin) {
+                (Some(_), _) => {}
+                (source, Origin::Element(at)) => *source = take(&old[at]),
+                (_, Origin::Perhaps(candidates)) => doubtful.extend(candidates),
+            }
+        }
+        if doubtful.into_iter().filter_map(|at| take(&old[at])).any(|(stored, read)| has_unknown_entry(&stored, read)) {
+            return Err(CodecError::new(
+                "a stored element has entries that the design does not know, and it is not clear which of the new \
+                 elements they belong to: save edits apart from additions, removals and moves",
+            ));
+        }
+        let merge = |(new, source): (&Value, Option<(Value, &Value)>)| match source {
+            Some((stored, as_read)) if as_read == new => Ok(stored),
+            Some((stored, as_read)) => self.merged(stored, as_read, as_read, new),
+            None => Ok(new.clone()),
         };
-        let elements = new.iter().zip(same).enumerate();
-        elements.map(|(position, (new, same))| merge(position, new, same).unwrap_or_else(|| new.clone())).collect()
+        new.iter().zip(sources).map(merge).collect()
     }
 }
 
-/// Gives each changed entry that is not stored under its name the value that it reads as.
-fn fill(stored: &mut Attributes, as_read: &Attributes, old: &Attributes, new: &Attributes) {
-    for name in differing(old, new) {
-        let Some(read) = as_read.get(name) else { continue };
-        let inner = stored.entry(name.clone()).or_insert_with(|| read.clone());
-        if let (Value::Map(inner), Value::Map(read), Some(Value::Map(old)), Some(Value::Map(new))) =
-            (inner, read, old.get(name), new.get(name))
-        {
-            fill(inner, read, old, new);
-        }
-    }
-}
+type Merged<T> = Result<T, CodecError>;
 
 /// Whether a value has everything that changed from `old` to `new`.
 fn shows_change(value: Option<&Value>, old: Option<&Value>, new: Option<&Value>) -> bool {
@@ -165,24 +171,13 @@ fn assign(map: &mut Attributes, name: &str, value: Option<Value>) {
     map.extend(value.map(|value| (name.to_owned(), value)));
 }
 
-fn have_something_in_common(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Map(a), Value::Map(b)) => a.len() <= 1 || a.iter().any(|(name, value)| b.get(name) == Some(value)),
-        _ => matches!((a, b), (Value::List(_), Value::List(_))),
-    }
-}
-
-/// The value with each of its lists sorted, so that the order of a set in it does not count.
-fn unordered(value: &Value) -> Value {
-    match value {
-        Value::List(elements) => {
-            let mut elements: Vec<_> = elements.iter().map(unordered).collect();
-            elements.sort_unstable();
-            Value::List(elements)
+/// Whether a stored value has an entry, at any depth, that is not among those that it reads as.
+fn has_unknown_entry(stored: &Value, as_read: &Value) -> bool {
+    match (stored, as_read) {
+        (Value::Map(stored), Value::Map(as_read)) => {
+            stored.iter().any(|(name, inner)| as_read.get(name).is_none_or(|read| has_unknown_entry(inner, read)))
         }
-        Value::Map(entries) => {
-            Value::Map(entries.iter().map(|(name, value)| (name.clone(), unordered(value))).collect())
-        }
-        other => other.clone(),
+        (Value::List(stored), Value::List(as_read)) => stored.iter().zip(as_read).any(|(a, b)| has_unknown_entry(a, b)),
+        _ => false,
     }
 }

@@ -4,6 +4,8 @@
 //! around each change looks as the old state does. If that is refused, `merge` applies it to what is stored.
 
 mod merge;
+mod names;
+mod origins;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
