@@ -9,7 +9,7 @@ use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
 use super::builder::{PlanBuilder, Planning};
 use super::step::ItemWrite;
 use super::updated_fields::UpdatedFields;
-use super::{FieldChange, GuardReason, ReadScope, Resolution, WriteSpec, actions, enclosing};
+use super::{FieldChange, GuardReason, ReadScope, Resolution, UpdateSpec, WriteKind, WriteSpec, actions, enclosing};
 use crate::Result;
 use crate::design::{ItemKind, KeyAttribute, STAMP, ScalarType, SerdeDefault};
 use crate::expressions::{Action, ActionKind, DocumentPath, Expr};
@@ -63,12 +63,22 @@ fn update_chunk(fields: &mut UpdatedFields, chunk: usize, changes: &[&FieldChang
     let is_value_chunk = builder.model.design.chunks[chunk].document.is_none();
     let has_default = field.default != SerdeDefault::None;
     let no_place = || GuardReason::NoPlace(field.name.into());
+    let update = if let WriteKind::Update(update) = &builder.write.kind { Some(update) } else { None };
     // A change to the whole chunk overlaps every other, so it is the only one.
     let Action { path, kind } = &changes[0].action;
     let whole_item = match kind {
-        ActionKind::Set(Value::Map(attributes)) if path.segments.is_empty() => Some(EncodedItem::of(attributes)),
+        ActionKind::Set(Value::Map(attributes)) if path.segments.is_empty() => {
+            // `save_changes` writes a whole chunk in place of a change inside it, if a read has found the chunk gone.
+            let is_saved = update.is_some_and(|update| update.difference.is_some());
+            if is_saved && builder.has_read(ReadScope::HeadAndChunks) && builder.known.item(item).is_empty() {
+                builder.guard(item, GuardReason::StalePlan, builder.exists().not())?;
+            }
+            Some(EncodedItem::of(attributes))
+        }
         ActionKind::Remove if path.segments.is_empty() || is_value_chunk && field.optional && !path.is_nested() => None,
-        _ if !builder.has_read(ReadScope::HeadAndChunks) || !builder.required_item(item)?.is_empty() => {
+        _ if !is_discarded(builder, update, chunk)?
+            && (!builder.has_read(ReadScope::HeadAndChunks) || !builder.required_item(item)?.is_empty()) =>
+        {
             // Where a missing chunk can be created, only a read of the head tells it from a missing entity.
             let reason = if is_value_chunk || has_default || builder.creates_if_missing() {
                 GuardReason::StalePlan
@@ -83,13 +93,22 @@ fn update_chunk(fields: &mut UpdatedFields, chunk: usize, changes: &[&FieldChang
                 changes.iter().find_map(|change| change.reader.as_ref()?.outer.first()?.read_and_encode(None));
             let start = if is_value_chunk { Some(Attributes::new()) } else { document.map(Value::into_map) };
             let start = start.ok_or_else(|| no_place().error(builder.write))?;
-            builder.guard(item, GuardReason::StalePlan, builder.exists().not())?;
+            // A chunk that is discarded is still there, and `resolve_foreign` makes the plan depend on its stamp.
+            if builder.known.item(item).is_empty() {
+                builder.guard(item, GuardReason::StalePlan, builder.exists().not())?;
+            }
             Some(EncodedItem::of(&actions::apply(builder, changes, &enclosing::filled(builder, changes, &start)?)?))
         }
     };
     let expiry = if whole_item.is_some() { fields.expiry()? } else { None };
     let stamp = put(fields.builder, chunk, whole_item.as_ref(), expiry.as_deref())?;
     Ok(fields.builder.assign(recorded_stamp(fields.builder, chunk), stamp.map(Value::Text))?)
+}
+
+/// Whether the update discards the chunk that is stored. Its changes then start from no chunk.
+fn is_discarded(builder: &PlanBuilder, update: Option<&UpdateSpec>, chunk: usize) -> Planning<bool> {
+    let is_asked_for = update.is_some_and(|update| update.foreign_chunks.contains(&(chunk, Resolution::Discard)));
+    Ok(is_asked_for && builder.required_entity(ReadScope::HeadAndChunks)?.is_foreign_chunk(chunk))
 }
 
 /// Gives a stored chunk a new time to live, unless the plan already writes or removes the whole chunk.
@@ -147,16 +166,18 @@ pub(super) fn restamp(builder: &mut PlanBuilder, adopted: &[(usize, Resolution)]
 }
 
 /// Requires that the head has a stamp for a chunk, or that the chunk has none either.
-fn require_own(builder: &mut PlanBuilder, chunk: usize) -> Planning {
+pub(super) fn require_own(builder: &mut PlanBuilder, chunk: usize) -> Planning {
     let is_recorded = Expr::Exists(recorded_stamp(builder, chunk));
     if !builder.has_read(ReadScope::Head) || is_recorded.holds(builder.required_item(ItemKind::Head)?) {
         return Ok(builder.assume(is_recorded)?);
     }
-    let entity = builder.required_entity(ReadScope::HeadAndChunks)?;
+    // A chunk that has not been read is taken to have no stamp, since a foreign one is rare.
+    let entity = builder.required_entity(ReadScope::Head)?;
     if entity.is_foreign_chunk(chunk) {
         return Err(entity.undecodable(&foreign_chunk(builder.model.chunk_field(chunk))).into());
     }
-    Ok(builder.require_unchanged(DocumentPath::in_item(ItemKind::Chunk(chunk), STAMP))?)
+    let item = ItemKind::Chunk(chunk);
+    Ok(builder.guard(item, GuardReason::StalePlan, Expr::missing(DocumentPath::in_item(item, STAMP)))?)
 }
 
 /// The path of the head's record of a chunk's stamp.

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::builder::{PlanBuilder, Planning};
 use super::step::ItemWrite;
-use super::{GuardReason, ReadScope, only_copies};
+use super::{GuardReason, ReadScope, chunks, only_copies};
 use crate::design::{Field, FieldRole, ItemKind};
 use crate::expressions::{Action, DocumentPath};
 use crate::mapping::EntityCodec;
@@ -21,6 +21,10 @@ pub(super) fn keep_unknown_attributes(builder: &mut PlanBuilder, codec: EntityCo
         let step = &builder.steps[position];
         if let (item @ (ItemKind::Head | ItemKind::Chunk(_)), ItemWrite::Put(encoded)) = (step.item, &step.write) {
             let new = encoded.parse(&Bump::new()).copied();
+            // What a foreign chunk kept would become this entity's, along with the new stamp.
+            if let ItemKind::Chunk(chunk) = item {
+                chunks::require_own(builder, chunk)?;
+            }
             builder.steps[position].write = overwrite(builder, item, new, codec)?;
         }
     }
