@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use aws_sdk_dynamodb::types::AttributeValue;
 use dynamo_entity::Item;
 
-use super::design::{Cell, Content, right_of};
+use super::design::right_of;
+use super::history::{Cell, Content};
 
 /// Every item, by partition key and sort key.
 pub struct Stored(BTreeMap<String, BTreeMap<String, Item>>);

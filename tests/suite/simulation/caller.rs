@@ -1,23 +1,14 @@
 //! One of the callers that share the table: it draws an operation, sends it, and notes what it was told.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 use dynamo_entity::prelude::*;
-use dynamo_entity::{Error, ErrorKind, Result};
+use dynamo_entity::{Error, Result};
 
 use super::design::{Club, Followed as _, Member, Note, Wallet, right_of};
-use super::history::{Effect, History, Outcome, Span};
+use super::history::Effect;
+use super::log::Log;
 use super::writes::{Dice, MEMBERS, NOTES, Planned, WALLETS};
-
-/// What the callers of one table share.
-#[derive(Default)]
-pub struct Log {
-    pub history: History,
-    pub violations: Vec<String>,
-    /// How many writes and reads ended in each way.
-    pub endings: BTreeMap<String, usize>,
-}
 
 pub struct Caller<'a> {
     pub table: &'a Table<Club>,
@@ -38,7 +29,7 @@ impl Caller<'_> {
             14..17 => self.get().await,
             _ => self.list().await,
         };
-        self.ending("read", read.as_ref().err());
+        self.log.borrow_mut().ending("read", read.as_ref().err());
     }
 
     pub async fn single(&self, planned: Planned) {
@@ -132,33 +123,7 @@ impl Caller<'_> {
     }
 
     fn wrote(&self, effects: Vec<Effect>, start: u64, error: Option<&Error>) {
-        let outcome = match error.map(Error::kind) {
-            None => Outcome::Confirmed,
-            Some(ErrorKind::OutcomeUnknown) => Outcome::Unknown,
-            Some(_) => Outcome::Refused,
-        };
-        let span = Span { start, end: self.now() };
-        self.log.borrow_mut().history.wrote(effects, span, outcome);
-        self.ending("write", error);
-    }
-
-    /// Counts how an operation ended. Only races and faults may cause an error.
-    fn ending(&self, what: &str, error: Option<&Error>) {
-        use ErrorKind::{
-            AlreadyExists, BatchIncomplete, ConditionFailed, Contended, NotFound, OutOfRange, OutcomeUnknown, Service,
-            Throttled, UniqueTaken, VersionConflict,
-        };
-        let mut log = self.log.borrow_mut();
-        let ending = error.map_or_else(|| format!("{what} confirmed"), |error| format!("{what} {:?}", error.kind()));
-        *log.endings.entry(ending).or_default() += 1;
-        let is_expected = |error: &&Error| match error.kind() {
-            AlreadyExists | NotFound | ConditionFailed | VersionConflict | UniqueTaken | OutOfRange => what == "write",
-            OutcomeUnknown | Contended | Throttled | BatchIncomplete => true,
-            Service => !error.to_string().contains("ValidationException"),
-            _ => false,
-        };
-        log.violations
-            .extend(error.filter(|error| !is_expected(error)).map(|error| format!("unexpected error: {error:?}")));
+        self.log.borrow_mut().wrote(effects, start, error);
     }
 
     fn now(&self) -> u64 {

@@ -3,6 +3,8 @@
 use dynamo_entity::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::history::{Cell, Content};
+
 #[derive(Debug, DynamoTable)]
 #[dynamo(gsi(name = "gsi1"), gsi(name = "gsi2"))]
 pub enum Club {
@@ -64,12 +66,6 @@ pub struct Note {
 pub fn right_of(mark: u32) -> Option<u32> {
     mark.is_multiple_of(2).then_some(mark)
 }
-
-/// An attribute, by its partition key and its name.
-pub type Cell = (String, &'static str);
-
-/// A cell's value as text, or `None` where the attribute or the entity is missing.
-pub type Content = Option<String>;
 
 /// An entity whose attributes the history follows from one write to the next.
 pub trait Followed {

@@ -2,12 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::design::{Cell, Content};
+/// An attribute, by its partition key and its name.
+pub type Cell = (String, &'static str);
+
+/// A cell's value as text, or `None` where the attribute or the entity is missing.
+pub type Content = Option<String>;
 
 /// What a write does if it is applied.
 #[derive(Clone, Debug)]
 pub enum Effect {
     Set(Cell, Content),
+    /// Sets the first cell only if the second has this content at the time.
+    SetIf(Cell, Content, (Cell, Content)),
     Add(Cell, i64),
 }
 
@@ -30,6 +36,7 @@ struct Written {
     content: Content,
     span: Span,
     is_confirmed: bool,
+    given: Option<(Cell, Content)>,
 }
 
 #[derive(Debug, Default)]
@@ -52,7 +59,11 @@ impl History {
         for effect in effects.into_iter().filter(|_| outcome != Outcome::Refused) {
             match effect {
                 Effect::Set(cell, content) => {
-                    self.writes.entry(cell).or_default().push(Written { content, span, is_confirmed });
+                    self.writes.entry(cell).or_default().push(Written { content, span, is_confirmed, given: None });
+                }
+                Effect::SetIf(cell, content, given) => {
+                    let write = Written { content, span, is_confirmed: false, given: Some(given) };
+                    self.writes.entry(cell).or_default().push(write);
                 }
                 Effect::Add(cell, amount) => {
                     let (least, most) = self.counters.entry(cell).or_default();
@@ -69,12 +80,17 @@ impl History {
         self.reads.extend(cells.into_iter().map(|(cell, content)| (cell, content, span)));
     }
 
+    /// Lists each read that the recorded writes cannot explain.
+    pub fn unexplained_reads(&self) -> impl Iterator<Item = &(Cell, Content, Span)> {
+        self.reads.iter().filter(|(cell, content, span)| !self.allows(cell, content, *span))
+    }
+
     /// Lists each read, and each final value that `stored` gives, that the recorded writes cannot explain.
     pub fn violations(&self, stored: impl Fn(&Cell) -> Content) -> Vec<String> {
         let last = Span { start: u64::MAX, end: u64::MAX };
         let at_end = self.writes.keys().map(|cell| (cell.clone(), stored(cell), last));
-        let lost = (self.reads.iter().cloned().chain(at_end))
-            .filter(|(cell, content, span)| !self.allows(cell, content, *span))
+        let lost = (self.unexplained_reads().cloned())
+            .chain(at_end.filter(|(cell, content, span)| !self.allows(cell, content, *span)))
             .map(|(cell, content, _)| format!("lost write: {cell:?} was read as {content:?}"));
         let miscounted = self.counters.iter().filter_map(|(cell, (least, most))| {
             let count = stored(cell).map_or(0, |count| count.parse().unwrap());
@@ -85,13 +101,15 @@ impl History {
 
     /// Whether a read may return `content`. It may see any write that began before it ended, unless a confirmed write
     /// ran entirely between the two.
-    fn allows(&self, cell: &Cell, content: &Content, read: Span) -> bool {
+    pub fn allows(&self, cell: &Cell, content: &Content, read: Span) -> bool {
         let writes = self.writes.get(cell).map_or(&[][..], Vec::as_slice);
         let settled = writes.iter().filter(|write| write.is_confirmed && write.span.end < read.start);
         let latest = settled.map(|write| write.span.start).max();
         let is_visible = |write: &Written| write.span.start < read.end && Some(write.span.end) > latest;
+        let may_have_applied =
+            |write: &Written| write.given.as_ref().is_none_or(|(cell, content)| self.allows(cell, content, write.span));
         latest.is_none() && content.is_none()
-            || writes.iter().any(|write| write.content == *content && is_visible(write))
+            || writes.iter().any(|write| write.content == *content && is_visible(write) && may_have_applied(write))
     }
 }
 
@@ -108,4 +126,16 @@ fn the_history_refuses_an_overwritten_value_and_a_doubled_add() {
     }
     let violations = ["1", "2", "3", "4"].map(|text| history.violations(|_| Some(text.into())).len());
     assert_eq!(violations, [2, 0, 0, 2]);
+}
+
+#[test]
+fn the_history_allows_a_conditional_effect_only_where_its_condition_may_have_held() {
+    let [cell, switch] = ["a", "switch"].map(|name| ("A".to_owned(), name));
+    let text = |text: &str| Some(text.to_owned());
+    let set_if = |given| Effect::SetIf(cell.clone(), text(given), (switch.clone(), text(given)));
+    let mut history = History::default();
+    history.wrote(vec![Effect::Set(switch.clone(), text("on"))], Span { start: 1, end: 2 }, Outcome::Confirmed);
+    history.wrote(vec![set_if("on"), set_if("off")], Span { start: 3, end: 4 }, Outcome::Confirmed);
+    let allowed = ["on", "off"].map(|given| history.allows(&cell, &text(given), Span { start: 5, end: 6 }));
+    assert_eq!(allowed, [true, false]);
 }

@@ -4,8 +4,8 @@ use dynamo_entity::prelude::*;
 use dynamo_entity::{AnyWrite, Write};
 use fastrand::Rng;
 
-use super::design::{Cell, Club, Followed, Member, Note, Stats, Wallet, right_of};
-use super::history::Effect;
+use super::design::{Club, Followed, Member, Note, Stats, Wallet, right_of};
+use super::history::{Cell, Effect};
 
 pub const MEMBERS: u8 = 6;
 /// The first members are there from the start and are only ever updated, so their views can be counted.

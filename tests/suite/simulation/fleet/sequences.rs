@@ -1,0 +1,91 @@
+//! Short sequences that the simulation meets only by chance, each with its exact result.
+
+use std::time::Duration;
+
+use dynamo_entity::ErrorKind::Decode;
+use dynamo_entity::testing::{self, Fault, Faults, TestTable};
+
+use super::fields::{NOTES, Path, STATS, Values};
+use super::releases::{newer, older};
+use super::requests::Request;
+use super::{fleet_of, plain};
+use crate::support::refused;
+
+const ID: u8 = 1;
+
+/// A profile with this name and these further fields.
+fn profile(name: &str, more: &[(Path, &str)]) -> Values {
+    let head = [("/name", name), ("/home/city", "Oslo")];
+    Values(head.iter().chain(more).map(|(path, value)| (*path, (*value).to_owned())).collect())
+}
+
+fn with_stats(name: &str, rank: &str, more: &[(Path, &str)]) -> Values {
+    profile(name, &[&[("/stats/rank", rank), ("/stats/venue/city", "Rome")], more].concat())
+}
+
+async fn table_with(first: Values) -> TestTable<newer::Profile> {
+    let table = testing::table::<newer::Profile>().await.unwrap();
+    newer::send(&table, ID, &Request::Create(first)).await.unwrap();
+    table
+}
+
+async fn read(table: &TestTable<newer::Profile>) -> Values {
+    Values::of(&newer::Profile::get(ID).consistent().send(table).await.unwrap())
+}
+
+#[tokio::test]
+async fn replace_does_not_take_over_the_unknown_attributes_of_a_foreign_chunk() {
+    let table = table_with(with_stats("Ann", "1", &[("/stats/trend", "Ann's")])).await;
+    plain::send(&table, ID, &Request::Upsert(profile("Bob", &[]))).await.unwrap();
+    let before = plain::read(&table, ID).await;
+
+    let older = fleet_of(&table).older;
+    let replace = Request::Replace(with_stats("Bob", "2", &[]));
+    refused(older::send(&older, ID, &replace).await, Decode, &["stats", "adopt_chunk"]);
+    assert_eq!(plain::read(&table, ID).await, before);
+
+    older::send(&older, ID, &Request::Discard(STATS)).await.unwrap();
+    older::send(&older, ID, &replace).await.unwrap();
+    assert_eq!(read(&table).await, with_stats("Bob", "2", &[]));
+}
+
+#[tokio::test]
+async fn replace_takes_a_second_request_only_where_it_adds_a_chunk() {
+    let table = table_with(profile("Ann", &[])).await;
+    for requests in [2, 1] {
+        let faults = Faults::default();
+        faults.record();
+        let new = with_stats("Ann", "1", &[(NOTES, "new")]);
+        newer::send(&table.with_faults(&faults), ID, &Request::Replace(new.clone())).await.unwrap();
+        assert_eq!(faults.operations(), vec!["TransactWriteItems"; requests]);
+        assert_eq!(read(&table).await, new);
+    }
+}
+
+#[tokio::test]
+async fn an_update_that_discards_a_value_chunk_and_sets_it_stores_the_new_value() {
+    let table = table_with(profile("Ann", &[(NOTES, "Ann's")])).await;
+    older::send(&fleet_of(&table).older, ID, &Request::Upsert(profile("Bob", &[]))).await.unwrap();
+
+    let bob = profile("Bob", &[(NOTES, "Bob's")]);
+    newer::send(&table, ID, &Request::DiscardAndSet(NOTES, bob.clone())).await.unwrap();
+    assert_eq!(read(&table).await, bob);
+}
+
+#[tokio::test]
+async fn save_changes_does_not_overwrite_a_chunk_that_came_back_after_it_was_found_missing() {
+    let table = table_with(profile("Ann", &[])).await;
+    let faults = Faults::default().with_pause(Duration::from_secs(1));
+    faults.next_on("TransactWriteItems", Fault::Delay).record();
+    let slow = fleet_of(&table.with_faults(&faults)).older;
+
+    let save = Request::SaveChanges { old: with_stats("Ann", "1", &[]), new: with_stats("Ann", "2", &[]) };
+    let bring_back = async {
+        while !faults.operations().iter().any(|operation| operation == "TransactWriteItems") {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+        newer::send(&table, ID, &Request::Set(STATS, with_stats("Ann", "1", &[("/stats/trend", "up")]))).await
+    };
+    tokio::try_join!(older::send(&slow, ID, &save), bring_back).unwrap();
+    assert_eq!(read(&table).await.get("/stats/trend").as_deref(), Some("up"));
+}
