@@ -1,9 +1,12 @@
 //! Short sequences that the simulation meets only by chance, each with its exact result.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use dynamo_entity::ErrorKind::Decode;
+use dynamo_entity::ErrorKind::{Decode, NotFound};
+use dynamo_entity::prelude::*;
 use dynamo_entity::testing::{self, Fault, Faults, TestTable};
+use serde::{Deserialize, Serialize};
 
 use super::fields::{NOTES, Path, STATS, Values};
 use super::releases::{newer, older};
@@ -60,6 +63,29 @@ async fn replace_takes_a_second_request_only_where_it_adds_a_chunk() {
         assert_eq!(faults.operations(), vec!["TransactWriteItems"; requests]);
         assert_eq!(read(&table).await, new);
     }
+}
+
+/// A `replace` of this entity reads first, because of the flattened field.
+#[derive(Debug, PartialEq, DynamoEntity, Serialize, Deserialize)]
+#[dynamo(pk = "PAGE#<id>", sk = "PAGE")]
+struct Page {
+    id: u8,
+    #[dynamo(chunk("PAGE#TEXT", value))]
+    text: String,
+    #[serde(flatten)]
+    labels: BTreeMap<String, String>,
+}
+
+#[tokio::test]
+async fn a_batch_applies_a_replace_that_reads_first_and_refuses_only_that_of_a_missing_entity() {
+    let table = testing::table::<Page>().await.unwrap();
+    let page = |id, text: &str| Page { id, text: text.into(), labels: [("about".into(), text.into())].into() };
+    page(1, "old").create().send(&table).await.unwrap();
+
+    let error = Batch::write([page(1, "new").replace(), page(2, "new").replace()]).send(&table).await.unwrap_err();
+    let failures: Vec<_> = error.failures().iter().map(|failure| (failure.request(), failure.kind())).collect();
+    assert_eq!(failures, [(Some(1), NotFound)]);
+    assert_eq!(Page::scan().consistent().all(&table).await.unwrap(), [page(1, "new")]);
 }
 
 #[tokio::test]
