@@ -8,7 +8,7 @@ use super::requests::Request;
 pub struct Dice(pub Rng);
 
 impl Dice {
-    /// Draws a profile. Every value but the owner is unique, so that a value which is read names the write that made it.
+    /// Draws a profile. Every value but the owner is unique, so a value that is read names the write that made it.
     pub fn values(&mut self, program: Program) -> Values {
         let has_stats = program.chunks().contains(&STATS) && self.0.u8(..8) > 0;
         let is_written = |field: &Field| match field.chunk() {
@@ -31,7 +31,7 @@ impl Dice {
     pub fn write(&mut self, program: Program) -> Request {
         let new = self.values(program);
         match (program, self.0.u8(..20)) {
-            (Program::Plain, 0..2) => Request::Upsert(new),
+            (Program::Plain, 0..2) | (Program::Older, 7) | (Program::Newer, 1..4) => Request::Upsert(new),
             (Program::Plain, 2) | (Program::Older | Program::Newer, 0) => Request::Delete,
             (Program::Plain, 3..8) | (Program::Older, 1..4) => Request::Set("/owner", self.new_owner()),
             (Program::Plain, _) => {
@@ -39,7 +39,6 @@ impl Dice {
                 Request::Set(path, Values([(path, format!("v{:x}", self.0.u64(..)))].into()))
             }
             (_, 4..=6) => Request::Create(new),
-            (Program::Older, 7) | (Program::Newer, 1..4) => Request::Upsert(new),
             (_, 8) => Request::ReplaceDiscarding(new),
             (_, 9..14) => Request::Replace(new),
             (Program::Older, _) => self.set(&["/name", "/home", "/home/city", "/stats/rank", STATS], new),

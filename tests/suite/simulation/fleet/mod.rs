@@ -1,8 +1,8 @@
 //! A mixed fleet on one table: an older release of a design, a newer one, and a program that uses the plain SDK.
 //!
-//! `requests` says what each write may do to each field, and every read is checked against that. So a field that a write
-//! should have kept, a value that nobody wrote, and a chunk that was never given to its entity all show as a read that
-//! the history cannot explain.
+//! `requests` says what each write may do to each field, and every read is checked against that. So a field that a
+//! write should have kept, a value that nobody wrote, and a chunk that was never given to its entity all show as a read
+//! that the history cannot explain.
 
 mod caller;
 mod dice;

@@ -1,4 +1,4 @@
-//! The writes that a program can ask for, and what each may do. These rules are the manual's, and use no code of the crate.
+//! The writes that a program can ask for, and what each may do. The rules use no code of the crate.
 //!
 //! Besides what is stored, the history follows two things that tell whose a chunk is. A value in a chunk is *given* to
 //! an entity by the write that stores it, or by adopting the chunk. A write that puts or deletes a head, and does not
