@@ -9,13 +9,13 @@ use derive_where::derive_where;
 
 use super::read::get::drop_absent;
 use super::read::{FetchedEntity, Responses, get_atomically};
-use super::write::{CallersToken, Commit, CommitMode, PendingWrite};
+use super::write::{Commit, CommitMode, PendingWrite};
 use super::{Table, TableHandle};
 use crate::Result;
 use crate::design::{ItemKind, limits};
 use crate::mapping::SameTable;
 use crate::plan::write::KnownState;
-use crate::plan::{GetSpec, WriteSpec, explain};
+use crate::plan::{GetSpec, WriteSpec, digest, explain};
 use crate::requests::{DecodeGet, Get, WriteRequest};
 
 /// A request in a transaction, with its table unless that is the one that the transaction is sent to.
@@ -185,7 +185,7 @@ impl<T> Transaction<T> {
         } else if count > limit {
             bail!(TooLarge, "the transaction has {count} requests, and the limit is {limit}");
         }
-        let stamp_seed = self.token.as_deref().map(CallersToken::digest);
+        let stamp_seed = self.token.as_ref().map(|token| digest(token.as_bytes()));
         for spec in self.writes.iter_mut().flat_map(|(_, spec)| spec) {
             spec.stamp_seed = stamp_seed;
         }

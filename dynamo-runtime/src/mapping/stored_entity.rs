@@ -152,13 +152,13 @@ impl<'a> StoredEntity<'a> {
     }
 
     /// Whether a chunk has a stamp of which the head has no record. Code that lacks the chunk leaves it behind when it
-    /// deletes or overwrites the entity, so it may be this entity's or an earlier one's.
+    /// deletes or overwrites the entity, or puts back an older head. So it may be this entity's or another's.
     pub(crate) fn is_foreign_chunk(self, chunk: usize) -> bool {
+        let stamp = self.chunk(chunk).and_then(|item| item.text(STAMP));
         // A read of one chunk has that chunk in place of the head.
-        let is_stamped = |item: AttributesRef<'_>| item.get(STAMP).is_some();
-        self.chunk(chunk).is_some_and(is_stamped)
-            && !is_stamped(self.head)
-            && self.head.get(&self.model.stamp_attributes[chunk]).is_none()
+        stamp.is_some()
+            && self.head.get(STAMP).is_none()
+            && self.head.text(&self.model.stamp_attributes[chunk]) != stamp
     }
 
     /// Each field under its stored name, with the attributes that the design does not know. A chunk is one value.

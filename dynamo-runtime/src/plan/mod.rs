@@ -38,3 +38,9 @@ pub(crate) fn random() -> u64 {
     use std::hash::BuildHasher as _;
     std::hash::RandomState::new().hash_one((std::time::SystemTime::now(), std::process::id()))
 }
+
+/// Returns bits that follow from some bytes, and are the same in every process.
+pub(crate) fn digest(bytes: &[u8]) -> u128 {
+    use sha2::Digest as _;
+    sha2::Sha256::digest(bytes).iter().take(16).fold(0, |digest, byte| digest << 8 | u128::from(*byte))
+}

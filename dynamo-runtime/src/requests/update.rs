@@ -313,7 +313,7 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
     }
 
     /// Deletes a chunk for which the head has no stamp, as one that an earlier entity left behind. See
-    /// [`adopt_chunk`](Self::adopt_chunk). If the entity requires the chunk, [`set`](Self::set) it instead.
+    /// [`adopt_chunk`](Self::adopt_chunk). If the entity requires the chunk, [`set`](Self::set) it in the same update.
     ///
     /// ```
     #[doc = example!(foreign)]

@@ -287,7 +287,7 @@ async fn an_item_that_does_not_decode_names_its_entity_key_path_and_both_types()
             ["`inner.bytes[1]`", "expected u8", "found a string (S)"],
         ),
         (("inner", inner(None)), ["`inner.bytes`", "missing", "attribute"]),
-        (("id", s("b")), ["contradict", "`pk`"]),
+        (("id", s("b")), ["contradict", "`pk`", "\"<id>\""]),
     ];
     for (attribute, words) in cases {
         let stored = item([("pk", s("a")), ("sk", s("V")), attribute]);

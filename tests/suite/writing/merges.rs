@@ -106,6 +106,15 @@ async fn a_change_inside_a_field_under_an_alias_moves_the_field() -> Result<()> 
 }
 
 #[tokio::test]
+async fn a_new_value_keeps_the_unknown_entries_of_one_that_was_stored_meanwhile() -> Result<()> {
+    let (table, old) = stocked(json!({})).await?;
+    put_raw(&table, item_of(json!({"gift": newer("a", 1)}))).await;
+    Cart { gift: Some(line("a", 2)), ..old.clone() }.save_changes(&old).send(&table).await?;
+    assert_eq!(stored(&table).await["gift"], newer("a", 2));
+    Ok(())
+}
+
+#[tokio::test]
 async fn nothing_is_merged_into_an_entity_that_no_longer_decodes() -> Result<()> {
     let (table, old) = stocked(json!({"lines": [newer("a", 1)]})).await?;
     put_raw(&table, item_of(json!({"lines": [newer("a", 1)], "roles": ["Owner"]}))).await;

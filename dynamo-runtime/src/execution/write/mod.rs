@@ -8,4 +8,3 @@ mod size;
 mod token;
 
 pub(crate) use commit::{Commit, CommitMode, PendingWrite, send_alone};
-pub(super) use token::CallersToken;

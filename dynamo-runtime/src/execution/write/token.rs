@@ -5,17 +5,16 @@
 //! being applied too. The first plan is never one that is stale from the start, since the write could make it good.
 //! And another token is used only when the service has shown that a cancelled plan holds the present one.
 
-use sha2::{Digest as _, Sha256};
-
 use super::commit::read_known_states;
 use super::request::send_plans;
 use super::{Commit, PendingWrite};
 use crate::keys::time::WallTime;
+use crate::plan::digest;
 use crate::plan::write::{KnownState, PlanStop, ReadScope, WritePlan};
 use crate::transport::{Failure, FailureKind, Response};
 use crate::{Error, Result};
 
-pub(crate) struct CallersToken<'w> {
+pub(super) struct CallersToken<'w> {
     /// The caller's token, or one that follows from it.
     text: String,
     /// The plans that need no read, if they are not the ones to send. An earlier copy of the transaction may have sent them.
@@ -25,11 +24,6 @@ pub(crate) struct CallersToken<'w> {
 }
 
 impl<'w> CallersToken<'w> {
-    /// A number that follows from a token, and is the same in every process.
-    pub(crate) fn digest(text: &str) -> u128 {
-        Sha256::digest(text).iter().take(16).fold(0, |digest, byte| digest << 8 | u128::from(*byte))
-    }
-
     /// Reads each entity of which a first plan would assume something, and keeps what was read where that is not so.
     ///
     /// A plan whose assumptions hold is left as it is, so that a repeat of the transaction is the very same request.
@@ -63,7 +57,7 @@ impl<'w> CallersToken<'w> {
         if !is_cancelled(&sent) {
             return sent;
         }
-        *self = Self { text: format!("{:032x}", Self::digest(&self.text)), unread: None, cancelled: None };
+        *self = Self { text: format!("{:032x}", digest(self.text.as_bytes())), unread: None, cancelled: None };
         send_plans(commit, plans, Some(&self.text)).await
     }
 

@@ -4,7 +4,6 @@
 //! A reader can then tell when it holds items from different writes. A write to one chunk alone keeps the stamp.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher as _, BuildHasherDefault, DefaultHasher};
 
 use super::builder::{PlanBuilder, Planning};
 use super::step::ItemWrite;
@@ -12,9 +11,9 @@ use super::updated_fields::UpdatedFields;
 use super::{FieldChange, GuardReason, ReadScope, Resolution, UpdateSpec, WriteKind, WriteSpec, actions, enclosing};
 use crate::Result;
 use crate::design::{ItemKind, KeyAttribute, STAMP, ScalarType, SerdeDefault};
-use crate::expressions::{Action, ActionKind, DocumentPath, Expr};
+use crate::expressions::{Action, ActionKind, DocumentPath, Expr, Placeholders};
 use crate::mapping::foreign_chunk;
-use crate::plan::random;
+use crate::plan::{digest, random};
 use crate::value::{Attributes, EncodedItem, Value, ValueSink as _};
 
 /// Writes a whole chunk and returns its new stamp. Without `fields`, it removes the chunk.
@@ -155,7 +154,7 @@ pub(super) fn restamp(builder: &mut PlanBuilder, adopted: &[(usize, Resolution)]
     for position in 0..builder.steps.len() {
         let step = &builder.steps[position];
         let (item @ ItemKind::Chunk(chunk), ItemWrite::Update(actions)) = (step.item, &step.write) else { continue };
-        let content = builder.write.stamp_seed.map(|_| format!("{actions:?}")).unwrap_or_default();
+        let content = builder.write.stamp_seed.map(|_| Placeholders::inline().update(actions)).unwrap_or_default();
         let stamp = Value::Text(new_stamp(builder.write, chunk, content.as_bytes()));
         if adopted.iter().all(|(other, _)| *other != chunk) {
             require_own(builder, chunk)?;
@@ -168,15 +167,14 @@ pub(super) fn restamp(builder: &mut PlanBuilder, adopted: &[(usize, Resolution)]
 
 /// Requires that the head has a stamp for a chunk, or that the chunk has none either.
 pub(super) fn require_own(builder: &mut PlanBuilder, chunk: usize) -> Planning {
+    if let Some(entity) = builder.stored.filter(|entity| entity.is_foreign_chunk(chunk)) {
+        return Err(entity.undecodable(&foreign_chunk(builder.model.chunk_field(chunk))).into());
+    }
     let is_recorded = Expr::Exists(recorded_stamp(builder, chunk));
     if !builder.has_read(ReadScope::Head) || is_recorded.holds(builder.required_item(ItemKind::Head)?) {
         return Ok(builder.assume(is_recorded)?);
     }
     // A chunk that has not been read is taken to have no stamp, since a foreign one is rare.
-    let entity = builder.required_entity(ReadScope::Head)?;
-    if entity.is_foreign_chunk(chunk) {
-        return Err(entity.undecodable(&foreign_chunk(builder.model.chunk_field(chunk))).into());
-    }
     let item = ItemKind::Chunk(chunk);
     Ok(builder.guard(item, GuardReason::StalePlan, Expr::missing(DocumentPath::in_item(item, STAMP)))?)
 }
@@ -190,6 +188,9 @@ fn recorded_stamp(builder: &PlanBuilder, chunk: usize) -> DocumentPath {
 ///
 /// Under a caller's token it follows from the token and the content, so that a repeat is the very same request.
 fn new_stamp(write: &WriteSpec, chunk: usize, content: &[u8]) -> String {
-    let derived = |seed| BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, &write.key, chunk, content));
-    format!("{:016x}", write.stamp_seed.map_or_else(random, derived))
+    let derived = |seed: u128| {
+        let place = format!("{seed}\n{}\n{}\n{chunk}\n", write.key.partition, write.key.sort);
+        digest(&[place.as_bytes(), content].concat())
+    };
+    format!("{:016x}", write.stamp_seed.map_or_else(|| random().into(), |seed| derived(seed) >> 64))
 }

@@ -17,11 +17,6 @@ use crate::value::{Attributes, EncodedItem, Value};
 const MOST_ACTIONS: usize = 256;
 
 pub(super) fn keep_unknown_attributes(builder: &mut PlanBuilder, codec: EntityCodec) -> Planning {
-    // A batch validates its puts by planning them against no entity, so that must not fail. There is nothing to keep
-    // then, and since a `replace` also requires an entity, the puts of such a plan can never be applied.
-    if builder.has_read(ReadScope::Head) && builder.live_entity(ReadScope::Head)?.is_none() {
-        return Ok(builder.assume(builder.is_vacant())?);
-    }
     for position in 0..builder.steps.len() {
         let step = &builder.steps[position];
         if let (item @ (ItemKind::Head | ItemKind::Chunk(_)), ItemWrite::Put(encoded)) = (step.item, &step.write) {

@@ -126,11 +126,17 @@ impl Effects {
         }
     }
 
-    /// Only the fields that differ are written, except that a chunk which is added or removed is one value.
+    /// Only the fields that differ are written, and every field of a chunk that is removed. A chunk that is added is
+    /// written as far as the program knows it.
     fn save_changes(&mut self, old: &Values, new: &Values) {
         let differs = |field: &Field| old.get(field.path) != new.get(field.path);
-        let is_added_or_removed = |chunk| old.has(chunk) != new.has(chunk);
-        self.set(fields("").filter(|field| differs(field) || field.chunk().is_some_and(is_added_or_removed)), new);
+        let program = self.program;
+        let goes_with_chunk = |field: &Field| {
+            field
+                .chunk()
+                .is_some_and(|chunk| old.has(chunk) != new.has(chunk) && (old.has(chunk) || program.knows(*field)))
+        };
+        self.set(fields("").filter(|field| differs(field) || goes_with_chunk(field)), new);
 
         // A change cannot be made inside a chunk that another writer has removed, so the new chunk is written whole.
         if fields(STATS).any(|field| differs(&field)) {

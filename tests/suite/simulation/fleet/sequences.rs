@@ -12,7 +12,7 @@ use super::fields::{NOTES, Path, STATS, Values};
 use super::releases::{newer, older};
 use super::requests::Request;
 use super::{fleet_of, plain};
-use crate::support::refused;
+use crate::support::{put_raw, refused, scan_raw};
 
 const ID: u8 = 1;
 
@@ -114,4 +114,24 @@ async fn save_changes_does_not_overwrite_a_chunk_that_came_back_after_it_was_fou
     };
     tokio::try_join!(older::send(&slow, ID, &save), bring_back).unwrap();
     assert_eq!(read(&table).await.get("/stats/trend").as_deref(), Some("up"));
+}
+
+#[tokio::test]
+async fn save_changes_that_adds_a_chunk_keeps_the_unknown_fields_of_one_that_was_added_meanwhile() {
+    let table = table_with(with_stats("Ann", "1", &[("/stats/trend", "up")])).await;
+    let save = Request::SaveChanges { old: profile("Ann", &[]), new: with_stats("Ann", "2", &[]) };
+    older::send(&fleet_of(&table).older, ID, &save).await.unwrap();
+    assert_eq!(read(&table).await, with_stats("Ann", "2", &[("/stats/trend", "up")]));
+}
+
+#[tokio::test]
+async fn a_head_that_is_put_back_does_not_get_the_chunk_of_a_later_entity() {
+    let table = table_with(with_stats("Ann", "1", &[])).await;
+    let head = scan_raw(&table).await.into_iter().find(|item| item.contains_key("name")).unwrap();
+    newer::send(&table, ID, &Request::Upsert(with_stats("Bob", "2", &[]))).await.unwrap();
+    put_raw(&table, head).await;
+
+    refused(newer::Profile::get(ID).send(&table).await, Decode, &["stats", "adopt_chunk"]);
+    newer::send(&table, ID, &Request::Discard(STATS)).await.unwrap();
+    assert_eq!(read(&table).await, profile("Ann", &[]));
 }

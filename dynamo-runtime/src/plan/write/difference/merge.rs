@@ -79,7 +79,9 @@ impl Difference {
     fn apply(&self, stored: &mut Attributes, as_read: &Attributes, old: &Attributes, new: &Attributes) -> Merged<()> {
         for name in differing(old, new) {
             let merged = match (stored.remove(name), as_read.get(name), old.get(name), new.get(name)) {
-                (Some(stored), Some(as_read), Some(old), Some(new)) => {
+                (Some(stored), Some(as_read), old, Some(new)) => {
+                    // A value that is new to the caller takes the place of all that the design knows of the stored one.
+                    let old = old.filter(|old| **old != Value::Null).unwrap_or(as_read);
                     Some(self.merged(stored, as_read, old, new).map_err(|error| error.in_field(name))?)
                 }
                 (.., new) => new.cloned(),

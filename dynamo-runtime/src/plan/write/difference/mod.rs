@@ -106,6 +106,8 @@ impl Outcome {
     fn add(&mut self, path: &[PathSegment], old: Option<&Value>, new: Option<&Value>, is_own_field: bool) {
         let place = self.place(path);
         let assumption = match old {
+            // Another writer may have stored a map here meanwhile, with entries that this design does not know.
+            None | Some(Value::Null) if new.is_some_and(has_map) => self.is_free(&place),
             _ if place.segments.is_empty() => Expr::TRUE,
             // The stored maps may have entries that this design does not know, and those have to be carried over.
             Some(old @ Value::List(_)) if has_map(old) && new.is_some_and(has_map) => {
@@ -114,14 +116,35 @@ impl Outcome {
             _ if is_own_field => Expr::TRUE,
             // Otherwise the value may be under an alias, or in a map that is stored as something else.
             Some(_) => Expr::Exists(place.clone()),
-            None => match place.parent() {
-                Some(map) => Expr::has_type(map, AttributeType::Map),
-                None if place.item == ItemKind::Head => Expr::TRUE,
-                None => Expr::Exists(DocumentPath::in_item(place.item, self.model.design.table.primary.partition.name)),
-            },
+            None => self.can_hold(&place),
         };
         self.assumptions.extend((!matches!(assumption, Expr::Constant(true))).then_some((place.item, assumption)));
         self.changes.push(assignment(self.model, path, new.cloned()));
+    }
+
+    /// Holds where the map or the item that a place is in exists.
+    fn can_hold(&self, place: &DocumentPath) -> Expr {
+        match place.parent() {
+            Some(map) => Expr::has_type(map, AttributeType::Map),
+            None if place.item == ItemKind::Head => Expr::TRUE,
+            None => self.exists(place.item),
+        }
+    }
+
+    /// Holds where a value can be stored at a place, and there is none yet.
+    fn is_free(&self, place: &DocumentPath) -> Expr {
+        if place.segments.is_empty() {
+            return self.exists(place.item).not();
+        }
+        let is_empty = Expr::missing(place.clone()).or(Expr::has_type(place.clone(), AttributeType::Null));
+        // A `value` chunk comes with its item.
+        let is_whole_chunk =
+            matches!(place.item, ItemKind::Chunk(chunk) if self.model.design.chunks[chunk].document.is_none());
+        if is_whole_chunk && !place.is_nested() { is_empty } else { self.can_hold(place).and(is_empty) }
+    }
+
+    fn exists(&self, item: ItemKind) -> Expr {
+        Expr::Exists(DocumentPath::in_item(item, self.model.design.table.primary.partition.name))
     }
 
     fn place(&self, path: &[PathSegment]) -> DocumentPath {
