@@ -283,16 +283,15 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
     ) -> Self {
         self.with_change(path, |at, path| {
             let Some(members) = encode_all(at, members)? else { return Ok(None) };
-            let (members, precondition) = match every_spelling::<T::Member>(&path.reader()?, &members) {
-                Some(spellings) => (spellings, Expr::TRUE),
-                None => {
-                    // A member that is not there as it is written may be there in another spelling.
-                    let is_there = |member: &Value| Expr::Call(Function::Contains, at.path.clone(), member.clone());
-                    let are_there = members.iter().map(is_there).fold(Expr::TRUE, Expr::and);
-                    (members, Bounds::new(are_there, Expr::TRUE).within_limits().sufficient)
-                }
-            };
-            Ok(Some(FieldChange { precondition, ..at.change(ActionKind::RemoveMembers(at.form.set_of(members))) }))
+            let removal = |members| at.change(ActionKind::RemoveMembers(at.form.set_of(members)));
+            if let Some(spellings) = every_spelling::<T::Member>(&path.reader()?, &members) {
+                return Ok(Some(removal(spellings)));
+            }
+            // A member that is not there as it is written may be there in another spelling.
+            let is_there = |member: &Value| Expr::Call(Function::Contains, at.path.clone(), member.clone());
+            let are_there = members.iter().map(is_there).fold(Expr::TRUE, Expr::and);
+            let precondition = Bounds::new(are_there, Expr::TRUE).within_limits().sufficient;
+            Ok(Some(FieldChange { precondition, ..removal(members) }))
         })
     }
 
