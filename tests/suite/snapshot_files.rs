@@ -62,7 +62,7 @@ fn against_version_1_each_field_that_an_index_key_stood_in_for_gets_a_line() {
     let released =
         now.to_string().replace("version\": 2", "version\": 1").replace(",\n          \"zero\": \"expired\"", "");
     let changes = now.changes_since(&released.parse().unwrap());
-    assert_eq!(Vec::from_iter(changes.iter().map(|change| change.subject())), ["Task.owner", "Task.state"]);
+    assert_eq!(changes.iter().map(|change| change.subject()).collect::<Vec<_>>(), ["Task.owner", "Task.state"]);
     assert!(changes.iter().all(|change| change.advice().unwrap().contains("`key_only`")));
 
     let never = now.changes_since(&now.to_string().replace("\"expired\"", "\"never\"").parse().unwrap());

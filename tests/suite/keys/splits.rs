@@ -15,7 +15,7 @@ const PK: &str = "ORG#a#b#c";
 #[derive(Clone, Debug, PartialEq, DynamoEntity, Serialize, Deserialize)]
 #[dynamo(pk = "ORG#<org:plain>#<team>", sk = "TEAM")]
 #[dynamo(index(by_team, pk = "TEAM#<team>", sk = "<motto>"), unique(by_motto, key = "MOTTO#<team>#<motto>"))]
-struct Team {
+struct Crew {
     org: String,
     team: String,
     motto: String,
@@ -23,37 +23,38 @@ struct Team {
     notes: Option<String>,
 }
 
-fn team() -> Team {
-    Team { org: "a#b".into(), team: "c".into(), motto: "go".into(), notes: Some("hi".into()) }
+fn team() -> Crew {
+    Crew { org: "a#b".into(), team: "c".into(), motto: "go".into(), notes: Some("hi".into()) }
 }
 
-async fn stocked() -> Result<TestTable<Team>> {
+async fn stocked() -> Result<TestTable<Crew>> {
     let table = testing::table().await?;
     team().create().send(&table).await.map(|()| table)
 }
 
 async fn keys<T>(table: &Table<T>) -> Vec<String> {
     let text = |item: &Item, name: &str| item[name].as_s().unwrap().clone();
-    let mut keys = Vec::from_iter(scan_raw(table).await.iter().map(|item| text(item, "pk") + " " + &text(item, "sk")));
+    let mut keys: Vec<_> =
+        scan_raw(table).await.iter().map(|item| text(item, "pk") + " " + &text(item, "sk")).collect();
     keys.sort();
     keys
 }
 
 /// Asserts that every way to read the one team returns this.
-async fn assert_reads(table: &Table<Team>, expected: &Team) -> Result<()> {
-    let get = || Team::get("a#b", "c");
+async fn assert_reads(table: &Table<Crew>, expected: &Crew) -> Result<()> {
+    let get = || Crew::get("a#b", "c");
     for found in [
         get().send(table).await?,
         Transaction::read().with(get()).send(table).await?.0,
-        Batch::get([get(), Team::get("x#y", "z")]).send(table).await?.remove(0),
-        Team::by_motto("c", &expected.motto).send(table).await?,
-        Team::query("a#b", "c").first(table).await?,
-        Team::by_team("c").first(table).await?,
-        Team::scan().first(table).await?,
+        Batch::get([get(), Crew::get("x#y", "z")]).send(table).await?.remove(0),
+        Crew::by_motto("c", &expected.motto).send(table).await?,
+        Crew::query("a#b", "c").first(table).await?,
+        Crew::by_team("c").first(table).await?,
+        Crew::scan().first(table).await?,
     ] {
         assert_eq!(found.as_ref(), Some(expected));
     }
-    assert_eq!(Team::get_notes("a#b", "c").send(table).await?, expected.notes);
+    assert_eq!(Crew::get_notes("a#b", "c").send(table).await?, expected.notes);
     let audit = tooling::audit(table).run().await?;
     assert!(audit.is_clean(), "{audit}");
     Ok(())
@@ -62,12 +63,12 @@ async fn assert_reads(table: &Table<Team>, expected: &Team) -> Result<()> {
 #[tokio::test]
 async fn index_keys_markers_and_chunks_have_the_real_parts() -> Result<()> {
     let table = stocked().await?;
-    Team::update("a#b", "c").set(|t| t.motto, "win").send(&table).await?;
+    Crew::update("a#b", "c").set(|t| t.motto, "win").send(&table).await?;
     assert_eq!(keys(&table).await, ["MOTTO#c#win UNIQUE", "ORG#a#b#c NOTES#c", "ORG#a#b#c TEAM"]);
     assert_eq!(get_raw(&table, PK, "TEAM").await.unwrap()["by_team_pk"], s("TEAM#c"));
     assert_eq!(team().to_items()?[1]["sk"], s("NOTES#c"));
-    assert_reads(&table, &Team { motto: "win".into(), ..team() }).await?;
-    Team::delete("a#b", "c").send(&table).await?;
+    assert_reads(&table, &Crew { motto: "win".into(), ..team() }).await?;
+    Crew::delete("a#b", "c").send(&table).await?;
     assert!(keys(&table).await.is_empty());
     Ok(())
 }
@@ -89,11 +90,11 @@ async fn a_chunk_that_version_1_stored_under_the_shortest_split_is_read_written_
     put_raw(&table, chunk).await;
     assert_reads(&table, &team()).await?;
 
-    Team::update("a#b", "c").set(|t| t.notes, "bye").send(&table).await?;
-    assert_reads(&table, &Team { notes: Some("bye".into()), ..team() }).await?;
+    Crew::update("a#b", "c").set(|t| t.notes, "bye").send(&table).await?;
+    assert_reads(&table, &Crew { notes: Some("bye".into()), ..team() }).await?;
     team().upsert().send(&table).await?;
     assert_eq!(keys(&table).await, ["MOTTO#c#go UNIQUE", "ORG#a#b#c NOTES#b#c", "ORG#a#b#c TEAM"]);
-    Team::delete("a#b", "c").send(&table).await?;
+    Crew::delete("a#b", "c").send(&table).await?;
     assert!(keys(&table).await.is_empty());
     Ok(())
 }
@@ -101,21 +102,21 @@ async fn a_chunk_that_version_1_stored_under_the_shortest_split_is_read_written_
 #[tokio::test]
 async fn other_arguments_that_give_the_same_key_do_not_reach_the_entity() -> Result<()> {
     let table = stocked().await?;
-    let other = Team { org: "a".into(), team: "b#c".into(), ..team() };
-    assert_eq!(Team::get("a", "b#c").send(&table).await?, None);
-    assert_eq!(Team::get_notes("a", "b#c").send(&table).await?, None);
-    assert_eq!(Transaction::read().with(Team::get("a", "b#c")).send(&table).await?, (None,));
-    assert_eq!(Team::query("a", "b#c").count(&table).await?, 0);
-    refused(Team::update("a", "b#c").set(|t| t.motto, "no").send(&table).await, NotFound, &[]);
-    refused(Team::update("a", "b#c").set(|t| t.notes, "no").send(&table).await, NotFound, &[]);
-    refused(Transaction::new().with(Team::check("a", "b#c")).send(&table).await, NotFound, &[]);
-    refused(Team::update("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, NotFound, &[]);
-    refused(Team::delete("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, ConditionFailed, &[]);
-    Team::delete("a", "b#c").when(|t| t.motto.not_exists()).send(&table).await?;
+    let other = Crew { org: "a".into(), team: "b#c".into(), ..team() };
+    assert_eq!(Crew::get("a", "b#c").send(&table).await?, None);
+    assert_eq!(Crew::get_notes("a", "b#c").send(&table).await?, None);
+    assert_eq!(Transaction::read().with(Crew::get("a", "b#c")).send(&table).await?, (None,));
+    assert_eq!(Crew::query("a", "b#c").count(&table).await?, 0);
+    refused(Crew::update("a", "b#c").set(|t| t.motto, "no").send(&table).await, NotFound, &[]);
+    refused(Crew::update("a", "b#c").set(|t| t.notes, "no").send(&table).await, NotFound, &[]);
+    refused(Transaction::new().with(Crew::check("a", "b#c")).send(&table).await, NotFound, &[]);
+    refused(Crew::update("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, NotFound, &[]);
+    refused(Crew::delete("a", "b#c").when(|t| t.motto.eq("go")).send(&table).await, ConditionFailed, &[]);
+    Crew::delete("a", "b#c").when(|t| t.motto.not_exists()).send(&table).await?;
     refused(other.replace().send(&table).await, NotFound, &[]);
     refused(other.create().send(&table).await, AlreadyExists, &[]);
-    assert_eq!(Team::delete("a", "b#c").returning_old().send(&table).await?, None);
-    Batch::write([Team::delete("a", "b#c")]).send(&table).await?;
+    assert_eq!(Crew::delete("a", "b#c").returning_old().send(&table).await?, None);
+    Batch::write([Crew::delete("a", "b#c")]).send(&table).await?;
     assert_reads(&table, &team()).await
 }
 
