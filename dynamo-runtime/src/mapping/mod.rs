@@ -24,6 +24,7 @@ mod size;
 mod spelling;
 mod stored_entity;
 mod stored_form;
+mod stored_keys;
 mod top_level;
 mod traits;
 

@@ -1,6 +1,5 @@
 //! An entity that has been read, and how its items become the fields that serde decodes.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 
 use bumpalo::Bump;
@@ -8,10 +7,10 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::model::SuppliedField;
 use super::top_level::{absent_value, is_declared, respell, with_absent_values};
-use super::{Entity, EntityModel, FieldCodec, FieldValues, KeyBinding, Location};
+use super::{Entity, EntityModel, FieldCodec, FieldValues, Location};
 use crate::design::{Field, FieldRole, IndexDesign, ItemKind, KeyPartType, STAMP, Slot};
 use crate::keys::time::WallTime;
-use crate::keys::{self, KeySplit, PartSource, PrimaryKey, PrimaryKeyRef};
+use crate::keys::{self, PrimaryKey, PrimaryKeyRef};
 use crate::value::aliases::decode_ignoring_aliases;
 use crate::value::{AttributeRef, Attributes, AttributesRef, CodecError, Value, ValueRef, number};
 use crate::{Error, Result};
@@ -135,11 +134,7 @@ impl<'a> StoredEntity<'a> {
             (Location::Attribute | Location::EpochSeconds, Some(_)) => None,
             (Location::KeyAttribute(binding), Some(_)) => self.key_part(&self.model.bindings[binding], position),
             _ if self.model.is_recovered_from_keys(position) || !self.is_projected(position) => {
-                let recovered = self.recover_from_keys(position);
-                if recovered.is_none() && field.role == FieldRole::KeyOnly {
-                    self.check_has_no_key_with(position)?;
-                }
-                recovered.map(|(binding, text)| self.check_settled(binding, position).map(|()| text)).transpose()?
+                self.text_from_keys(position)?
             }
             _ => None,
         };
@@ -166,17 +161,6 @@ impl<'a> StoredEntity<'a> {
         Ok(self.serde_fields().map_err(|error| self.undecodable(&error))?.copied())
     }
 
-    /// Whether a key attribute may hold a value of a field that a read does not take from there.
-    pub(crate) fn may_hide_value(self, binding: &KeyBinding, field: usize) -> bool {
-        let as_read =
-            || keys::encode_slot(self.model.design, binding.template.slot(field)?, &self.text_of(field).ok()??).ok();
-        let in_key =
-            || keys::encode_slot(self.model.design, binding.template.slot(field)?, self.key_part(binding, field)?).ok();
-        self.head.field(self.model.field(field)).is_none()
-            && self.head.get(binding.attribute.name).is_some()
-            && in_key().is_none_or(|part| Some(part) != as_read())
-    }
-
     /// A copy of [`value`](Self::value).
     pub(crate) fn owned_value(self, position: usize) -> Result<Option<Value>> {
         Ok(self.value(position).map_err(|error| self.undecodable(&error))?.map(ValueRef::copied))
@@ -188,74 +172,10 @@ impl<'a> StoredEntity<'a> {
         self.value(position).and_then(text).map_err(|error| self.undecodable(&error))
     }
 
-    /// Finds a field in the key attribute that keeps the most of it. Returns that attribute and the canonical text.
-    pub(crate) fn recover_from_keys(self, field: usize) -> Option<(&'static KeyBinding, &'a str)> {
-        let find = |lossless: bool| {
-            self.model.bindings.iter().find_map(|binding| {
-                binding.template.slot(field).filter(|slot| slot.is_lossless() == lossless)?;
-                Some((binding, self.key_part(binding, field)?))
-            })
-        };
-        find(true).or_else(|| find(false))
-    }
-
-    /// Refuses an item that has a key for a field, given that the field could not be read from any.
-    fn check_has_no_key_with(self, field: usize) -> Result<(), CodecError> {
-        let mut holders = self.model.bindings.iter().filter(|binding| binding.has_part(field));
-        let Some(unread) = holders.find(|binding| self.head.get(binding.attribute.name).is_some()) else {
-            return Ok(());
-        };
-        let why = format!(
-            "it is stored only in `{}`, which does not fit \"{}\"",
-            unread.attribute.name, unread.template.source
-        );
-        Err(CodecError::new(why).in_field(self.model.field(field).name))
-    }
-
-    /// Refuses to take a field from a key in which its place is uncertain.
-    fn check_settled(self, binding: &KeyBinding, field: usize) -> Result<(), CodecError> {
-        let KeyBinding { attribute, template, .. } = binding;
-        let stored = &|field| self.model.stored_text(self.head, field);
-        let Some(unsettled) = keys::unsettled_field(template, self.head.text(attribute.name).unwrap_or(""), stored)
-        else {
-            return Ok(());
-        };
-        if template.slots.iter().take_while(|slot| slot.field != unsettled).any(|slot| slot.field == field) {
-            return Ok(());
-        }
-        let (source, name) = (template.source, self.model.field(unsettled).attribute);
-        let why =
-            format!("its key fits \"{source}\" in more than one way, and it has no attribute `{name}` to tell which");
-        Err(CodecError::new(why))
-    }
-
-    /// Which of the splits of its primary key is this entity's.
-    pub(crate) fn key_split(self) -> KeySplit {
-        let parts = &|field, out: &mut String| keys::append_part(self.text_of(field).ok().flatten(), out);
-        let key = PrimaryKeyRef::of(self.head, self.model.design.table.primary);
-        key.map(|key| key.split_by(self.model.design, parts)).unwrap_or_default()
-    }
-
-    /// Whether this is another entity than the one that is meant, though the two would have the same key.
-    pub(crate) fn is_split_otherwise(self, split: &KeySplit) -> Result<bool> {
-        split
-            .texts()
-            .try_fold(false, |so_far, (field, text)| Ok(so_far || self.text_of(field)?.as_deref() != Some(text)))
-    }
-
     /// The key of the marker for one of the entity's unique values, if the entity has that value.
     pub(crate) fn marker_key(self, unique: usize) -> Option<PrimaryKey> {
         let parts = |field, out: &mut String| keys::append_part(self.text_of(field).ok().flatten(), out);
         PrimaryKey::render(self.model.design, ItemKind::Marker(unique), &parts).ok()?
-    }
-
-    fn key_part(self, binding: &KeyBinding, field: usize) -> Option<&'a str> {
-        let in_arena = |text: Cow<'a, str>| match text {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(text) => &*self.buffers.arena.alloc_str(&text),
-        };
-        let key = in_arena(self.head.get(binding.attribute.name)?.key_text(binding.attribute.kind)?);
-        keys::part_of(binding.template, key, field, &|field| self.model.stored_text(self.head, field)).map(in_arena)
     }
 
     fn value_from_text(self, field: usize, text: &'a str) -> Result<ValueRef<'a>, CodecError> {
@@ -276,23 +196,6 @@ impl<'a> StoredEntity<'a> {
         let fields = with_absent_values(own, document, arena);
         Some(ValueRef::Map(AttributesRef(fields.into_bump_slice())))
     }
-
-    /// Refuses fields that contradict the primary key, since writing them back would create a second item.
-    fn check_key(self, parts: PartSource<'_>) -> Result<()> {
-        let mut key = self.buffers.key.borrow_mut();
-        let primary = self.model.bindings.iter().take_while(|binding| binding.is_primary);
-        for binding @ KeyBinding { attribute, template, .. } in primary.filter(|key| !key.template.slots.is_empty()) {
-            key.clear();
-            let is_rendered = binding.format(self.model.design).render_into(&mut key, parts).is_ok();
-            let stored = self.head.get(attribute.name).and_then(|value| value.key_text(attribute.kind));
-            if !is_rendered || stored.as_deref() != Some(&key) {
-                let (source, name) = (template.source, attribute.name);
-                let why = format!("its fields contradict its key: by \"{source}\" they give another `{name}`");
-                return Err(self.undecodable(&CodecError::new(why)));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl FieldValues for StoredEntity<'_> {
@@ -304,13 +207,6 @@ impl FieldValues for StoredEntity<'_> {
 
     fn index_admits(&mut self, index: usize) -> Result<bool> {
         (self.model.index_admits)(index, &|field| self.value(field)).map_err(|error| self.undecodable(&error))
-    }
-}
-
-impl EntityModel {
-    /// The attribute of a field, if it is a string. It shows where the field's part of a key ends.
-    pub(crate) fn stored_text<'a>(&self, item: AttributesRef<'a>, field: usize) -> Option<&'a str> {
-        if let ValueRef::Text(text) = item.field(self.field(field))? { Some(text) } else { None }
     }
 }
 
