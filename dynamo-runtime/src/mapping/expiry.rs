@@ -20,6 +20,9 @@ pub(crate) fn earliest_expiry(now: WallTime) -> i64 {
     (now.seconds() - 5 * YEAR).max(1)
 }
 
+/// A time to live of up to this many seconds can only be meant as a duration.
+pub(crate) const LONGEST_DURATION: i64 = 10 * YEAR;
+
 impl EntityModel {
     /// Whether an item's time to live has passed. The service can take days to remove such an item.
     pub(crate) fn is_expired(&self, item: AttributesRef<'_>, now: WallTime) -> bool {
@@ -48,7 +51,7 @@ impl EntityModel {
         match unit {
             Some((_, unit)) => Some(format!("a time to live is in epoch seconds, and {seconds} is in {unit}")),
             None if seconds >= earliest => None,
-            None if (1..=i128::from(10 * YEAR)).contains(&seconds) => {
+            None if (1..=i128::from(LONGEST_DURATION)).contains(&seconds) => {
                 Some(format!("a time to live is a time in epoch seconds, and {seconds} is a duration"))
             }
             None if self.design.zero_ttl == ZeroTtl::Undeclared => {

@@ -30,7 +30,7 @@ mod traits;
 
 pub(crate) use encoded_entity::EncodedEntity;
 pub(crate) use entity_values::{EntityCodec, EntityValues};
-pub(crate) use expiry::earliest_expiry;
+pub(crate) use expiry::{LONGEST_DURATION, earliest_expiry};
 pub(crate) use field_codec::AnyCodec;
 pub use field_codec::FieldCodec;
 pub(crate) use index_keys::{FieldValues, GivenFields};

@@ -168,6 +168,13 @@ impl EntityModel {
         self.reserves(name) || self.table_ttl == Some(name) || is_declared(fields, name)
     }
 
+    /// Whether a field's name is also that of a key attribute or a constant, as that of a `key_only` field may be.
+    pub(crate) fn names_key_or_constant(&self, field: usize) -> bool {
+        let name = self.field(field).attribute;
+        self.design.table.key_attributes().any(|key| key.name == name)
+            || self.design.constants.iter().any(|(constant, _)| *constant == name)
+    }
+
     pub(crate) fn is_chunked(&self) -> bool {
         !self.design.chunks.is_empty()
     }

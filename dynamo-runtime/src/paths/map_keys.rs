@@ -12,7 +12,7 @@ use crate::value::read_map_key;
 
 /// The texts that read as the key that is written as `name`: in another letter case, without hyphens, or as an alias of
 /// a variant.
-pub(super) fn other_spellings<K: Serialize + DeserializeOwned + 'static>(name: &str) -> Vec<String> {
+pub(crate) fn other_spellings<K: Serialize + DeserializeOwned + 'static>(name: &str) -> Vec<String> {
     let layouts = [name.to_owned(), name.replace('-', "")];
     let cases = layouts.iter().flat_map(|layout| [layout.to_uppercase(), layout.to_lowercase()]);
     let is_same_key = |other: &String| {

@@ -18,6 +18,7 @@ mod translate;
 pub use argument::{Arg, KeyRange, Prefix, canonical_text};
 pub use comparisons::{ByPath, ByValue, Operand, Size};
 pub use condition::Condition;
+pub(crate) use map_keys::other_spellings;
 pub use path::{DynamoDocument, Path, PathNode, with_paths};
 pub(crate) use predicate::Predicate;
 pub(crate) use reader::{Level, PathReader};

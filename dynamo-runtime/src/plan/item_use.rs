@@ -69,7 +69,9 @@ impl ReadSpec {
             return None;
         }
         let (model, why) = models.find_map(|model| Some((model, key.near_miss(model.design)?)))?;
-        (!model.is_expired(item, now))
-            .then(|| StoredEntity::of_head(model, item, buffers).undecodable(&CodecError::new(why)))
+        (!model.is_expired(item, now)).then(|| {
+            StoredEntity::of_head(model, item, buffers)
+                .undecodable(&CodecError::new(format_args!("{why}; `skip_unreadable()` passes over such items")))
+        })
     }
 }

@@ -12,7 +12,7 @@ use crate::keys::{KeyArguments, PartTexts, PrimaryKey};
 use crate::mapping::{EncodedEntity, Entity, FieldCodec, Location, StoredEntity, StoredForm};
 use crate::paths::operators::{List, Numeric, Set};
 use crate::paths::roles::{InChunk, Removable, Testable, Writable, Writing};
-use crate::paths::{Arg, DynamoDocument, Path, ResolvedPath, every_spelling, with_paths};
+use crate::paths::{Arg, DynamoDocument, Path, ResolvedPath, every_spelling, other_spellings, with_paths};
 use crate::plan::write::{Difference, FieldChange, Resolution, StartingEntity, UpdateSpec, WriteKind};
 use crate::plan::{ReturnValues, WriteSpec};
 use crate::value::{Value, number};
@@ -291,7 +291,11 @@ impl<E: Entity + DynamoDocument, R> Update<E, R> {
             let is_there = |member: &Value| Expr::Call(Function::Contains, at.path.clone(), member.clone());
             let are_there = members.iter().map(is_there).fold(Expr::TRUE, Expr::and);
             let precondition = Bounds::new(are_there, Expr::TRUE).within_limits().sufficient;
-            Ok(Some(FieldChange { precondition, ..removal(members) }))
+            // It may also be there in two spellings, so the likely ones go with it.
+            let texts =
+                members.iter().filter_map(|member| if let Value::Text(text) = member { Some(text) } else { None });
+            let others: Vec<_> = texts.flat_map(|text| other_spellings::<T::Member>(text)).map(Value::Text).collect();
+            Ok(Some(FieldChange { precondition, ..removal([members, others].concat()) }))
         })
     }
 

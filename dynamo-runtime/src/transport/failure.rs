@@ -87,6 +87,8 @@ impl Failure {
         let failure_kind = if is_running { FailureKind::InProgress } else { failure_kind };
         let may_be_applied = attempts.may_be_applied || is_mismatch || is_running;
         let error = sdk_error(kind, &subject(call), source);
+        let error =
+            if is_mismatch { error.prefixed("its token has been used for a request that differs, so ") } else { error };
         Self { error, kind: failure_kind, may_be_applied: may_be_applied && call.resend != Resend::Freely }
     }
 

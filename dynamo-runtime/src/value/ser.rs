@@ -177,6 +177,7 @@ impl<'a, S: ValueSink> Serializer for ValueSerializer<'a, S> {
     #[inline]
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Result {
         self.sink.note(Note::shape(variant, 0));
+        self.sink.note(Note::UnitVariant(variant));
         self.serialize_str(variant)
     }
 

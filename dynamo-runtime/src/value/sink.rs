@@ -59,6 +59,8 @@ pub trait ValueSink: Sized {
 pub enum Note {
     /// The entry that has just been named says which variant of an enum its map is.
     Tag,
+    /// A unit variant of this name.
+    UnitVariant(&'static str),
     /// A struct, a variant or a skipped field. The number is the same each time that the same one comes.
     Shape(usize),
     /// A field that its helper wrote as `None`, and that is left out. The number stands for the field.
@@ -102,6 +104,7 @@ pub struct TreeBuilder<T> {
 pub(crate) struct Notes {
     /// The names of the entries, at any depth, that say which variant of an enum their map is.
     pub tags: BTreeSet<String>,
+    pub unit_variants: BTreeSet<&'static str>,
     pub left_out: BTreeSet<usize>,
     pub loose_entries: usize,
 }
@@ -126,6 +129,7 @@ impl<T: Tree> ValueSink for TreeBuilder<T> {
     fn note(&mut self, note: Note) {
         match note {
             Note::Tag => self.notes.tags.extend([self.next_name.clone()]),
+            Note::UnitVariant(name) => self.notes.unit_variants.extend([name]),
             Note::LeftOut(field) => self.notes.left_out.extend([field]),
             Note::LooseEntry => self.notes.loose_entries += 1,
             Note::Shape(_) | Note::Unusual => {}

@@ -9,6 +9,7 @@ use dynamo_entity::testing::{self, TestTable};
 use dynamo_entity::{Item, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use uuid::Uuid;
 
 use crate::support::{get_raw, put_raw, refused};
 
@@ -21,6 +22,12 @@ struct Cart {
     gift: Option<Line>,
     #[serde(default)]
     roles: BTreeSet<Role>,
+    #[serde(default)]
+    wraps: Vec<Colour>,
+    #[serde(default)]
+    ribbons: BTreeSet<Colour>,
+    #[serde(default)]
+    shares: BTreeSet<Uuid>,
 }
 
 #[derive(Clone, Debug, PartialEq, DynamoDocument, Serialize, Deserialize)]
@@ -35,6 +42,14 @@ enum Role {
     #[serde(alias = "admin")]
     Admin,
     Guest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Colour {
+    Red,
+    Blue,
+    #[serde(other)]
+    Unknown,
 }
 
 fn line(sku: &str, count: u32) -> Line {
@@ -132,5 +147,36 @@ async fn removing_a_member_removes_it_under_its_alias_too() -> Result<()> {
     let (table, meter) = fresh.metered();
     let cart = Cart::update().remove_members(|c| c.roles, [Role::Admin]).returning_new().send(&table).await?;
     assert_eq!((cart.roles, meter.requests()), ([Role::Guest].into(), 1));
+    Ok(())
+}
+
+#[tokio::test]
+async fn variants_that_the_design_does_not_know_stay_in_a_list_and_in_a_set() -> Result<()> {
+    let table = testing::table::<Cart>().await?;
+    let mut item = item_of(json!({"wraps": ["Red", "Green", "Pink"]}));
+    item.insert("ribbons".into(), Ss(vec!["Green".into(), "Pink".into(), "Red".into()]));
+    put_raw(&table, item).await;
+    let old = Cart::get().send(&table).await?.unwrap();
+    let wraps = vec![Colour::Unknown, Colour::Unknown, Colour::Blue];
+    Cart { wraps, ribbons: [Colour::Unknown, Colour::Blue].into(), ..old.clone() }
+        .save_changes(&old)
+        .send(&table)
+        .await?;
+    let mut stored = stored(&table).await;
+    stored["ribbons"].as_array_mut().unwrap().sort_by_key(Json::to_string);
+    assert_eq!(
+        [&stored["wraps"], &stored["ribbons"]],
+        [&json!(["Green", "Pink", "Blue"]), &json!(["Blue", "Green", "Pink"])]
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn removing_a_member_removes_it_in_each_letter_case() -> Result<()> {
+    let (table, id) = (testing::table::<Cart>().await?, Uuid::from_u128(0xabcd));
+    let mut item = item_of(json!({}));
+    item.insert("shares".into(), Ss(vec![id.to_string(), id.to_string().to_uppercase()]));
+    put_raw(&table, item).await;
+    assert!(Cart::update().remove_members(|c| c.shares, [id]).returning_new().send(&table).await?.shares.is_empty());
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dynamo_entity::ErrorKind::{Decode, InvalidKey, InvalidRequest, TooLarge, VersionConflict};
+use dynamo_entity::ErrorKind::{Decode, InvalidKey, InvalidRequest, InvalidValue, TooLarge, VersionConflict};
 use dynamo_entity::prelude::*;
 use dynamo_entity::{Result, testing};
 use jiff::civil::Date;
@@ -109,5 +109,39 @@ async fn an_attribute_that_does_not_fit_its_index_key_is_an_error_that_does_not_
     put_raw(&table, task("2025-03-04", "4711")).await;
     let error = refused(Task::update(1).set(|t| t.day, Date::default()).send(&table).await, InvalidKey, &["`rank`"]);
     assert!(!format!("{error:?}").contains("4711"), "{error}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_change_to_a_key_only_field_removes_the_attribute_that_it_once_had() -> Result<()> {
+    #[derive(Debug, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "TASK", sk = "TASK", index(by_team, pk = "TEAM#<team>", sk = "TASK"))]
+    struct Task {
+        #[dynamo(key_only)]
+        team: Option<String>,
+    }
+
+    let table = testing::table::<Task>().await?;
+    let stored = [("pk", "TASK"), ("sk", "TASK"), ("team", "red"), ("by_team_pk", "TEAM#red"), ("by_team_sk", "TASK")];
+    for team in [None, Some("blue".to_owned())] {
+        put_raw(&table, item(stored.map(|(name, text)| (name, s(text))))).await;
+        assert_eq!(Task::update().set(|t| t.team, team.clone()).returning_new().send(&table).await?.team, team);
+        assert!(!get_raw(&table, "TASK", "TASK").await.unwrap().contains_key("team"));
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn adding_to_a_time_to_live_of_zero_does_not_store_a_duration() -> Result<()> {
+    #[derive(Debug, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "LEASE", sk = "LEASE")]
+    struct Lease {
+        #[dynamo(ttl(zero = "never"))]
+        expires: u64,
+    }
+
+    let table = testing::table::<Lease>().await?;
+    Lease { expires: 0 }.create().send(&table).await?;
+    refused(Lease::update().add(|l| l.expires, 3_600).send(&table).await, InvalidValue, &["duration"]);
     Ok(())
 }

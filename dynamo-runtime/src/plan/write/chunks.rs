@@ -171,8 +171,11 @@ pub(super) fn require_own(builder: &mut PlanBuilder, chunk: usize) -> Planning {
         return Err(entity.undecodable(&foreign_chunk(builder.model.chunk_field(chunk))).into());
     }
     let is_recorded = Expr::Exists(recorded_stamp(builder, chunk));
-    if !builder.has_read(ReadScope::Head) || is_recorded.holds(builder.required_item(ItemKind::Head)?) {
+    if !builder.has_read(ReadScope::Head) || is_recorded.holds(builder.known.item(ItemKind::Head)) {
         return Ok(builder.assume(is_recorded)?);
+    }
+    if builder.stored.is_none() {
+        return Ok(builder.assume(builder.exists().not())?);
     }
     // A chunk that has not been read is taken to have no stamp, since a foreign one is rare.
     let item = ItemKind::Chunk(chunk);

@@ -5,7 +5,7 @@
 //! sent again on condition that the attributes which it read are unchanged.
 
 use super::builder::{PlanBuilder, Planning};
-use super::{GuardReason, PlanStop, PutMode, ReadScope, WriteKind};
+use super::{GuardReason, PlanStop, PutMode, ReadScope, WriteKind, chunks};
 use crate::Result;
 use crate::design::ItemKind;
 use crate::expressions::{Bounds, Expr};
@@ -47,6 +47,13 @@ fn plan_conjunct(builder: &mut PlanBuilder, conjunct: &Predicate) -> Planning {
         return Err(error!(InvalidRequest, "a condition on {} {why}", builder.model.design.name).into());
     }
     let bounds = with_missing_entity(builder, item, conjunct.bounds(), conjunct.holds_without_entity()).within_limits();
+    // A foreign chunk may not be the entity's, so it must not pass a test that would fail without it.
+    if let ItemKind::Chunk(chunk) = item
+        && builder.steps.iter().any(|step| step.item == ItemKind::Head)
+        && !bounds.sufficient.holds(&Attributes::new())
+    {
+        chunks::require_own(builder, chunk)?;
+    }
     if bounds.is_exact() {
         return Ok(builder.guard(item, GuardReason::CallersCondition, bounds.sufficient)?);
     }

@@ -5,8 +5,8 @@ use super::change::check_changes;
 use super::updated_fields::UpdatedFields;
 use super::{FieldChange, ReadScope, UpdateSpec, actions, chunks, conditions, enclosing, index_keys, markers, units};
 use crate::design::{ItemKind, ScalarType};
-use crate::expressions::{Action, ActionKind, DocumentPath, Expr, IntegerRange};
-use crate::mapping::{DecodeBuffers, Location};
+use crate::expressions::{Action, ActionKind, Comparator, DocumentPath, Expr, IntegerRange};
+use crate::mapping::{DecodeBuffers, LONGEST_DURATION, Location};
 use crate::value::Value;
 use crate::{ErrorKind, Result};
 
@@ -66,7 +66,11 @@ fn check_expiry(fields: &mut UpdatedFields) -> Planning {
             Some(seconds.0)
         }
         None if has_read || fields.assignment(ttl).is_some() => fields.expiry()?,
-        None => return Ok(fields.builder.assume(Expr::Exists(fields.builder.field_path(ttl)))?),
+        None => {
+            let longest_duration = Value::integer(LONGEST_DURATION);
+            let is_time = Expr::compare(fields.builder.field_path(ttl), Comparator::Greater, longest_duration);
+            return Ok(fields.builder.assume(is_time)?);
+        }
     };
     units::check_expiry(fields.builder, expiry.as_deref())
 }
@@ -135,6 +139,8 @@ fn update_head_field(fields: &mut UpdatedFields, field: usize) -> Planning {
             Location::KeyAttribute(binding) => index_keys::expected_value(fields, &model.bindings[binding])?,
             Location::EpochSeconds => fields.expiry()?.map(|seconds| Value::from_key(ScalarType::Number, &seconds)),
             Location::Attribute => fields.value(field)?,
+            // An attribute from before the field was `key_only` would be read again once the key is gone.
+            Location::KeysOnly if !model.names_key_or_constant(field) => None,
             Location::KeysOnly | Location::Chunk(_) => return Ok(()),
         };
         fields.builder.assign(path, value)?;

@@ -72,6 +72,11 @@ impl FieldChange<'_> {
         }
         match (&old.if_missing, &new.if_missing) {
             (_, IfMissing::Error) if self.is_in_primary_key => log.add(SAFE, "it is now required, and the key has it"),
+            (_, IfMissing::Error) if self.is_indexed => {
+                let advice = "A stored item that has it neither as an attribute nor in an index key fails to decode. \
+                              Accept this only if `audit` with the new design finds no such item.";
+                log.add((StrandsData, advice), "it is now required");
+            }
             (_, IfMissing::Error) => log.add(REQUIRED, "it is now required"),
             (IfMissing::Function, _) if old.optional && !new.optional => {
                 log.add(CONVERT, "it is no longer an `Option`, and `None` was stored as NULL");
@@ -162,6 +167,11 @@ impl FieldChange<'_> {
                  `key_only`, or make the field required until each entity is rewritten.",
             ),
             (Some(FieldRole::KeyOnly), _) => REWRITE,
+            (_, Some(FieldRole::KeyOnly)) if !self.is_in_primary_key => (
+                NeedsBackfill,
+                "The index key now counts, even where it is stale. Run `backfill` with the old design first, and make \
+                 sure that no other program uses the attribute.",
+            ),
             (_, Some(FieldRole::KeyOnly)) => (Safe, "Make sure that no other program reads its attribute."),
             _ => SAFE,
         };

@@ -138,7 +138,8 @@ impl Drift {
             (None, _) => "though the entity is not in that index".to_owned(),
             (Some(binding), _) if self.kind == FindingKind::UnknownIndexKey => {
                 format!(
-                    "which the fields do not give for \"{}\", and may be a field's only copy",
+                    "which the fields do not give for \"{}\", and may be a field's only copy, so a backfill \
+                     leaves this index's keys alone unless it has `discard_unknown_keys`",
                     binding.template.source
                 )
             }

@@ -231,8 +231,11 @@ impl Writes<'_> {
         if case.verb == "replace" || case.stored.indexed_as.as_ref() == Some(old) {
             let mut expected = index_keys(&new.to_item().unwrap());
             // A key that holds the only copy of a city stays for as long as no write sets the city.
-            if new.city.is_none() && old.city.is_none() {
-                let kept = index_keys(&item).into_iter().filter(|(name, _)| name.starts_with("by_city"));
+            // So does one that holds the only copy of a level.
+            let lacks_level = !case.stored.item.contains_key("level") && new.level == old.level;
+            for (index, may_stay) in [("by_city", new.city.is_none() && old.city.is_none()), ("by_status", lacks_level)]
+            {
+                let kept = index_keys(&item).into_iter().filter(|(name, _)| may_stay && name.starts_with(index));
                 expected.extend(kept.filter(|(name, key)| case.stored.item.get(name) == Some(key)));
             }
             if index_keys(&item) != expected {

@@ -98,7 +98,7 @@ pub mod newer {
         #[dynamo(chunk = "PART#STATS")]
         stats: Option<Stats>,
         #[dynamo(chunk("PART#NOTES", value))]
-        notes: Option<String>,
+        pub notes: Option<String>,
     }
 
     #[derive(Debug, DynamoDocument, Serialize, Deserialize)]

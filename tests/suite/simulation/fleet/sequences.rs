@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use dynamo_entity::ErrorKind::{Decode, NotFound};
+use dynamo_entity::ErrorKind::{ConditionFailed, Decode, NotFound};
 use dynamo_entity::prelude::*;
 use dynamo_entity::testing::{self, Fault, Faults, TestTable};
 use serde::{Deserialize, Serialize};
@@ -134,4 +134,16 @@ async fn a_head_that_is_put_back_does_not_get_the_chunk_of_a_later_entity() {
     refused(newer::Profile::get(ID).send(&table).await, Decode, &["stats", "adopt_chunk"]);
     newer::send(&table, ID, &Request::Discard(STATS)).await.unwrap();
     assert_eq!(read(&table).await, profile("Ann", &[]));
+}
+
+#[tokio::test]
+async fn a_foreign_chunk_does_not_pass_the_condition_of_a_write_to_the_head() {
+    let table = table_with(profile("Ann", &[(NOTES, "Ann's")])).await;
+    let delete = || newer::Profile::delete(ID).when(|p| p.notes.eq("Ann's"));
+    older::send(&fleet_of(&table).older, ID, &Request::Upsert(profile("Bob", &[]))).await.unwrap();
+    refused(delete().send(&table).await, Decode, &["notes", "adopt_chunk"]);
+
+    newer::Profile::update(ID).adopt_chunk(|p| p.notes).send(&table).await.unwrap();
+    delete().send(&table).await.unwrap();
+    refused(delete().send(&table).await, ConditionFailed, &[]);
 }

@@ -101,6 +101,15 @@ impl Difference {
             (Value::List(stored), Value::List(as_read), Value::List(old), Value::List(new)) => {
                 self.merged_list(stored, as_read, old, new).map(Value::List)
             }
+            (Value::Set(mut stored), Value::Set(as_read), _, Value::Set(new)) => {
+                stored.retain(|member| new.contains(member) || !as_read.contains(member));
+                stored.extend(new.difference(as_read).cloned());
+                Ok(Value::Set(stored))
+            }
+            (Value::List(stored), Value::Set(as_read), _, Value::Set(new)) => {
+                let kept = stored.into_iter().filter(|member| new.contains(member) || !as_read.contains(member));
+                Ok(Value::List(kept.chain(new.difference(as_read).cloned()).collect()))
+            }
             _ => Ok(new.clone()),
         }
     }

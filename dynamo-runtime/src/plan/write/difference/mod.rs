@@ -16,7 +16,7 @@ use crate::Result;
 use crate::design::ItemKind;
 use crate::expressions::{Action, DocumentPath, Expr};
 use crate::mapping::{Entity, EntityCodec, EntityModel, EntityValues, StoredForm, check_reads_back, order_sets_like};
-use crate::value::{AttributeType, Attributes, PathSegment, Value};
+use crate::value::{AttributeType, Attributes, Notes, PathSegment, Value};
 
 /// With more changes or assumptions than this, an expression may not hold them.
 const MOST_PARTS: usize = 60;
@@ -27,6 +27,8 @@ pub(crate) struct Difference {
     old: Attributes,
     new: Attributes,
     tags: BTreeSet<String>,
+    /// The names of the unit variants in the old state. One of them may stand for a variant that the design does not know.
+    unit_variants: BTreeSet<&'static str>,
     codec: EntityCodec,
 }
 
@@ -52,7 +54,8 @@ impl Difference {
         old.notes.tags.append(&mut new.notes.tags);
         let [before, mut after] = [old.fields, new.fields].map(Value::Map);
         order_sets_like(&mut after, &before, &|values| codec.reread(values));
-        Ok(Self { old: before.into_map(), new: after.into_map(), tags: old.notes.tags, codec })
+        let Notes { tags, unit_variants, .. } = old.notes;
+        Ok(Self { old: before.into_map(), new: after.into_map(), tags, unit_variants, codec })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -87,7 +90,10 @@ impl Difference {
             may_depend_on_variant |= !is_own_field;
             match (old.get(name), new.get(name)) {
                 (Some(Value::Map(old)), Some(Value::Map(new))) => self.compare(old, new, path, found),
-                (old, new) => found.add(path, old, new, is_own_field),
+                (old, new) => {
+                    let may_lose = old.zip(new).is_some_and(|(old, new)| self.may_hold_unknown(old, new));
+                    found.add(path, (old, new), is_own_field, may_lose);
+                }
             }
             path.pop();
         }
@@ -97,22 +103,40 @@ impl Difference {
         }
     }
 
+    /// Whether a stored list or set may have entries or variants that this design does not know, and that the new value
+    /// has to carry over.
+    fn may_hold_unknown(&self, old: &Value, new: &Value) -> bool {
+        matches!(old, Value::List(_) | Value::Set(_)) && (has_map(old) && has_map(new) || self.has_unit_variant(old))
+    }
+
+    fn has_unit_variant(&self, value: &Value) -> bool {
+        match value {
+            Value::Text(name) => self.unit_variants.contains(name.as_str()),
+            Value::List(elements) => elements.iter().any(|element| self.has_unit_variant(element)),
+            Value::Set(members) => members.iter().any(|member| self.has_unit_variant(member)),
+            _ => false,
+        }
+    }
+
     fn tags_of<'m>(&self, map: &'m Attributes) -> impl Iterator<Item = (&'m String, &'m Value)> {
         self.tags.iter().filter_map(|name| map.get_key_value(name))
     }
 }
 
 impl Outcome {
-    fn add(&mut self, path: &[PathSegment], old: Option<&Value>, new: Option<&Value>, is_own_field: bool) {
+    fn add(
+        &mut self,
+        path: &[PathSegment],
+        (old, new): (Option<&Value>, Option<&Value>),
+        is_own_field: bool,
+        may_lose: bool,
+    ) {
         let place = self.place(path);
         let assumption = match old {
             // Another writer may have stored a map here meanwhile, with entries that this design does not know.
             None | Some(Value::Null) if new.is_some_and(has_map) => self.is_free(&place),
             _ if place.segments.is_empty() => Expr::TRUE,
-            // The stored maps may have entries that this design does not know, and those have to be carried over.
-            Some(old @ Value::List(_)) if has_map(old) && new.is_some_and(has_map) => {
-                Expr::is(place.clone(), Some(old.clone()))
-            }
+            Some(old) if may_lose => Expr::is(place.clone(), Some(old.clone())),
             _ if is_own_field => Expr::TRUE,
             // Otherwise the value may be under an alias, or in a map that is stored as something else.
             Some(_) => Expr::Exists(place.clone()),
