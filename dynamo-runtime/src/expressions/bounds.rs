@@ -61,7 +61,11 @@ impl Bounds {
     fn joined(self, other: Self, join: fn(Expr, Expr) -> Expr) -> Self {
         let is_exact = self.is_exact() && other.is_exact();
         let necessary = (!is_exact).then(|| join(self.necessary().clone(), other.necessary().clone()));
-        Self { sufficient: join(self.sufficient, other.sufficient), necessary }
+        match (join(self.sufficient, other.sufficient), necessary) {
+            // One side has settled the test, whatever DynamoDB can tell of the other.
+            (settled @ Expr::Constant(true), _) | (_, Some(settled @ Expr::Constant(false))) => Self::exact(settled),
+            (sufficient, necessary) => Self { sufficient, necessary },
+        }
     }
 
     /// Gives up each bound that would not leave room in a request for the crate's own conditions. The client decides

@@ -163,7 +163,7 @@ impl ExpressionWriter<'_> {
 
     fn conjunction<'e>(&mut self, all: impl IntoIterator<Item = &'e Expr>) -> &mut Self {
         self.list(all, " AND ", |text, each| match each {
-            Expr::Any(_) => text.push("(").condition(each).push(")"),
+            Expr::Any(_) | Expr::Constant(true) => text.push("(").condition(each).push(")"),
             _ => text.condition(each),
         })
     }

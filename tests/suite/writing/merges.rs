@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_dynamodb::types::AttributeValue::Ss;
-use dynamo_entity::ErrorKind::{Decode, InvalidValue};
+use dynamo_entity::ErrorKind::{Decode, InvalidValue, NotFound};
 use dynamo_entity::prelude::*;
 use dynamo_entity::testing::{self, TestTable};
-use dynamo_entity::{Item, Result};
+use dynamo_entity::{Condition, Item, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use uuid::Uuid;
@@ -178,5 +178,15 @@ async fn removing_a_member_removes_it_in_each_letter_case() -> Result<()> {
     item.insert("shares".into(), Ss(vec![id.to_string(), id.to_string().to_uppercase()]));
     put_raw(&table, item).await;
     assert!(Cart::update().remove_members(|c| c.shares, [id]).returning_new().send(&table).await?.shares.is_empty());
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_condition_that_always_holds_leaves_the_other_guards_in_force() -> Result<()> {
+    let table = testing::table::<Cart>().await?;
+    let update = Cart::update().append(|c| c.wraps, [Colour::Red]);
+    let update = update.when(|c| Condition::all([]) | c.shares.contains(Uuid::from_u128(0xabcd)));
+    refused(update.send(&table).await, NotFound, &[]);
+    assert_eq!(get_raw(&table, "CART", "CART").await, None);
     Ok(())
 }

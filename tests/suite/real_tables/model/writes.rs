@@ -1,6 +1,6 @@
 //! Compares conditional writes with Rust, sent alone, in a batch and in a transaction.
 
-use dynamo_entity::ErrorKind::{self, ConditionFailed, InvalidRequest};
+use dynamo_entity::ErrorKind::{self, ConditionFailed, InvalidRequest, InvalidValue};
 use dynamo_entity::prelude::*;
 use dynamo_entity::{AnyWrite, Check, Delete, Error, Item, Put, Update, Write, testing};
 
@@ -193,6 +193,10 @@ impl Writes<'_> {
         match error.map(Error::kind) {
             None if case.errors.is_empty() => self.expect_applied(case).await,
             Some(InvalidRequest) if case.may_be_refused => self.expect_untouched(case).await,
+            // It may not be clear which of the new visits the unknown entries of a stored one belong to.
+            Some(InvalidValue) if case.verb == "save_changes" && has_visit_with_unknown_entry(&case.stored.item) => {
+                self.expect_untouched(case).await;
+            }
             Some(kind) if case.errors.contains(&kind) => self.expect_untouched(case).await,
             _ => {
                 let expected = if case.errors.is_empty() { Ok(()) } else { Err(&case.errors) };
@@ -248,6 +252,11 @@ impl Writes<'_> {
             }
         }
     }
+}
+
+fn has_visit_with_unknown_entry(item: &Item) -> bool {
+    let visits = item.get("visits").and_then(|visits| visits.as_l().ok());
+    visits.into_iter().flatten().any(|visit| visit.as_m().is_ok_and(|visit| visit.contains_key(UNKNOWN)))
 }
 
 /// Names an attribute that the write changed although it was not asked to.
