@@ -254,9 +254,13 @@ impl Writes<'_> {
     }
 }
 
+/// An entry under an alias counts as unknown here.
 fn has_visit_with_unknown_entry(item: &Item) -> bool {
     let visits = item.get("visits").and_then(|visits| visits.as_l().ok());
-    visits.into_iter().flatten().any(|visit| visit.as_m().is_ok_and(|visit| visit.contains_key(UNKNOWN)))
+    visits
+        .into_iter()
+        .flatten()
+        .any(|visit| visit.as_m().is_ok_and(|visit| visit.contains_key(UNKNOWN) || visit.contains_key("length")))
 }
 
 /// Names an attribute that the write changed although it was not asked to.
