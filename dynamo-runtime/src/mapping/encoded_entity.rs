@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::field_writer::{write_chunk, write_head};
-use super::read_back::{NewShapes, Watching};
+use super::shapes::{NewShapes, Watching};
 use super::{Entity, EntityModel, GivenFields, Location};
 use crate::Result;
 use crate::design::{KeyAttribute, KeyPartType, ScalarType, limits};

@@ -224,7 +224,7 @@ impl<S: FieldVisitor> Serializer for StructSerializer<'_, S> {
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self> {
-        self.visitor.note(Note::Unusual);
+        self.visitor.note(Note::FlatteningItem);
         Ok(self)
     }
 

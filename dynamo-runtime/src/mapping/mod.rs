@@ -20,6 +20,7 @@ mod probe;
 mod read_back;
 mod same_value;
 mod sdk_items;
+mod shapes;
 mod size;
 mod spelling;
 mod stored_entity;

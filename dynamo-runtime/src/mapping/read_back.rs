@@ -2,83 +2,22 @@
 //!
 //! Only decoding shows that for sure, and decoding every entity would double the cost of a write. But whether a value
 //! reads back depends on its shape: which structs and variants it has, and which fields were skipped. So an entity is
-//! decoded only if it has a shape that this process has not read back yet, or one that depends on its surroundings.
+//! decoded only if it has a shape that this process has not read back yet, or a value whose shape does not tell.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bumpalo::Bump;
 
 use super::entity_values::decode;
+use super::shapes::NewShapes;
 use super::{Entity, EntityValues};
 use crate::Result;
-use crate::value::{AttributeType, CodecError, Note, Notes, Value, ValueRef, ValueSink};
-
-/// The shapes that have read back. One that is pushed out by another is only checked again.
-static KNOWN_SHAPES: [AtomicUsize; 1 << 12] = [const { AtomicUsize::new(0) }; 1 << 12];
-
-fn place_of(shape: usize) -> &'static AtomicUsize {
-    &KNOWN_SHAPES[shape.wrapping_mul(0x9e37_79b9) >> 12 & (KNOWN_SHAPES.len() - 1)]
-}
-
-/// The shapes of one entity that are not known to read back.
-#[derive(Default)]
-pub(super) struct NewShapes {
-    shapes: Vec<usize>,
-    is_unusual: bool,
-}
-
-/// A sink that writes to another, and watches the shapes that pass.
-pub(super) struct Watching<'a, S>(pub &'a mut S, pub &'a mut NewShapes);
-
-impl<S: ValueSink> ValueSink for Watching<'_, S> {
-    #[inline]
-    fn name(&mut self, name: &str) {
-        self.0.name(name);
-    }
-
-    #[inline(always)]
-    #[allow(clippy::inline_always, reason = "the type of the value is a constant at each call")]
-    fn scalar(&mut self, value: ValueRef<'_>) {
-        self.0.scalar(value);
-    }
-
-    #[inline]
-    fn set_member(&mut self, member: ValueRef<'_>) {
-        self.0.set_member(member);
-    }
-
-    #[inline]
-    fn open(&mut self, container: AttributeType) {
-        self.0.open(container);
-    }
-
-    #[inline]
-    fn close(&mut self, container: AttributeType) {
-        self.0.close(container);
-    }
-
-    #[inline]
-    fn note(&mut self, note: Note) {
-        match note {
-            Note::Shape(shape) | Note::LeftOut(shape) if place_of(shape).load(Ordering::Relaxed) != shape => {
-                self.1.shapes.push(shape);
-            }
-            Note::Unusual => self.1.is_unusual = true,
-            _ => {}
-        }
-    }
-}
+use crate::value::{CodecError, Notes, Value, ValueRef};
 
 impl NewShapes {
     #[inline]
     pub(super) fn check<E: Entity>(self, entity: &E) -> Result<()> {
-        if self.shapes.is_empty() && !self.is_unusual {
-            return Ok(());
-        }
-        check_reads_back(entity)?;
-        self.shapes.into_iter().for_each(|shape| place_of(shape).store(shape, Ordering::Relaxed));
-        Ok(())
+        self.check_with(|| check_reads_back(entity))
     }
 }
 

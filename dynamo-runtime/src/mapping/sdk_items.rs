@@ -1,7 +1,7 @@
 //! Converts entities to and from the SDK's item maps.
 
 use super::field_writer::{write_chunk, write_head};
-use super::read_back::{NewShapes, Watching};
+use super::shapes::{NewShapes, Watching};
 use super::{DecodeBuffers, Entity, EntityModel, GivenFields, Location, StoredEntity};
 use crate::design::ItemKind;
 use crate::keys::PrimaryKeyRef;

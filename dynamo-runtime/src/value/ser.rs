@@ -293,7 +293,6 @@ impl<'a, S: ValueSink> ContainerSerializer<'a, S> {
         if is_tag::<T>() {
             self.has_fields = true;
             self.sink.note(Note::Tag);
-            self.sink.note(Note::Unusual);
         }
         self.value(value).map_err(|error| error.in_field(name))
     }

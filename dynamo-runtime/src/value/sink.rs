@@ -67,6 +67,8 @@ pub enum Note {
     LeftOut(usize),
     /// An entry of a Rust map that is stored beside the fields of a struct, or beside a tag.
     LooseEntry,
+    /// An item whose struct has a flattened field.
+    FlatteningItem,
     /// A value that reads back in some places and not in others, because serde cannot buffer it or does the buffering.
     Unusual,
 }
@@ -132,7 +134,7 @@ impl<T: Tree> ValueSink for TreeBuilder<T> {
             Note::UnitVariant(name) => self.notes.unit_variants.extend([name]),
             Note::LeftOut(field) => self.notes.left_out.extend([field]),
             Note::LooseEntry => self.notes.loose_entries += 1,
-            Note::Shape(_) | Note::Unusual => {}
+            Note::Shape(_) | Note::FlatteningItem | Note::Unusual => {}
         }
     }
 

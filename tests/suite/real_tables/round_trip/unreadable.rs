@@ -120,3 +120,37 @@ async fn a_replace_that_changes_nothing_can_be_in_a_transaction() -> Result<()> 
     assert_eq!(Profile::get().consistent().send(&site).await?.as_ref(), Some(&profile));
     Ok(())
 }
+
+#[tokio::test]
+async fn a_value_that_has_read_back_does_not_let_a_similar_one_through() -> Result<()> {
+    #[derive(Debug, DynamoEntity, Serialize, Deserialize)]
+    #[dynamo(pk = "LOG", sk = "LOG")]
+    struct Log {
+        entries: Vec<Entry>,
+        #[serde(flatten)]
+        rest: BTreeMap<String, u8>,
+        role: Option<u8>,
+    }
+
+    #[derive(Debug, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Entry {
+        Plain {
+            count: u8,
+        },
+        Secret {
+            count: u8,
+            #[serde(skip_serializing)]
+            _hidden: u8,
+        },
+    }
+
+    let table = testing::table::<Log>().await?;
+    let log = |entry, name: &str| Log { entries: vec![entry], rest: [(name.to_owned(), 1)].into(), role: None };
+    for _ in 0..2 {
+        log(Entry::Plain { count: 1 }, "rank").upsert().send(&table).await?;
+        refused(log(Entry::Secret { count: 1, _hidden: 2 }, "rank").upsert().send(&table).await, InvalidValue, &[]);
+        refused(log(Entry::Plain { count: 1 }, "role").upsert().send(&table).await, InvalidValue, &[]);
+    }
+    Ok(())
+}
