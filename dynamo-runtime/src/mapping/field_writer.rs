@@ -113,7 +113,7 @@ trait FieldVisitor {
 
 /// Gives each field of a struct to a visitor, and tells whether there was a struct and not `None`.
 fn visit_fields<T: Serialize + ?Sized>(value: &T, visitor: &mut impl FieldVisitor) -> Result<bool> {
-    value.serialize(StructSerializer { visitor, key: String::new() })
+    value.serialize(StructSerializer { visitor, struct_name: "", key: String::new() })
 }
 
 /// Writes the top-level attributes of one item.
@@ -179,6 +179,7 @@ impl<S: ValueSink> FieldVisitor for ChunkWriter<'_, S> {
 /// The serializer behind [`visit_fields`]. It accepts only structs and maps.
 struct StructSerializer<'a, S> {
     visitor: &'a mut S,
+    struct_name: &'static str,
     key: String,
 }
 
@@ -230,8 +231,9 @@ impl<S: FieldVisitor> Serializer for StructSerializer<'_, S> {
 
     #[inline]
     fn serialize_struct(self, name: &'static str, fields: usize) -> Result<Self> {
-        self.visitor.note(Note::shape(name, fields));
-        Ok(self)
+        // A struct is read by other rules as an item than inside a value, so its shapes differ too.
+        self.visitor.note(Note::shape(name, !fields));
+        Ok(Self { struct_name: name, ..self })
     }
 }
 
@@ -250,7 +252,7 @@ impl<S: FieldVisitor> ser::SerializeStruct for StructSerializer<'_, S> {
 
     #[inline]
     fn skip_field(&mut self, name: &'static str) -> Result {
-        self.visitor.note(Note::shape(name, 1));
+        self.visitor.note(Note::shape(name, !self.struct_name.as_ptr().addr()));
         Ok(())
     }
 

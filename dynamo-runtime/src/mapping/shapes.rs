@@ -1,6 +1,6 @@
 //! The shapes of an entity that is being encoded, and which of them have read back before.
 //!
-//! A struct or a variant reads the same wherever it is, so its name is its shape. But serde buffers what stands beside a
+//! A struct or a variant reads the same anywhere in an entity, so its name is its shape. But serde buffers what stands beside a
 //! tag or a flattened field, and reads it by other rules. There each map and list has a shape of its own, which is a hash
 //! of its place, its names and the types of its values.
 
@@ -149,7 +149,7 @@ impl<S: ValueSink> ValueSink for Watching<'_, S> {
             (Note::Shape(shape) | Note::LeftOut(shape), None) => {
                 shapes.first = if shapes.first == 0 { shape } else { shapes.first };
                 shapes.latest = shape;
-                shapes.add(shape);
+                shapes.add(mix(shapes.first, shape));
             }
             (Note::Tag, Some(open)) => open.is_at_tag = true,
             (Note::Tag | Note::FlatteningItem, None) => {

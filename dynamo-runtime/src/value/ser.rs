@@ -242,11 +242,11 @@ impl<'a, S: ValueSink> Serializer for ValueSerializer<'a, S> {
     #[inline]
     fn serialize_struct(self, name: &'static str, fields: usize) -> Result<Self::SerializeMap> {
         self.sink.note(Note::shape(name, fields));
-        self.open(AttributeType::Map)
+        Ok(ContainerSerializer { struct_name: name, ..self.open(AttributeType::Map)? })
     }
 
     fn serialize_struct_variant(self, _: &str, _: u32, variant: &'static str, _: usize) -> Result<Self::SerializeMap> {
-        self.open_variant(variant, AttributeType::Map)
+        Ok(ContainerSerializer { struct_name: variant, ..self.open_variant(variant, AttributeType::Map)? })
     }
 }
 
@@ -261,6 +261,8 @@ pub struct ContainerSerializer<'a, S> {
     is_variant: bool,
     /// Whether the container is a map that may have the fields of a struct or a tag, beside the entries of a Rust map.
     has_fields: bool,
+    /// The name of the struct or the variant that the container is, if it is one.
+    struct_name: &'static str,
     elements: usize,
     /// The key of the map entry whose value is still to come.
     next_key: String,
@@ -279,6 +281,7 @@ impl<'a, S: ValueSink> ContainerSerializer<'a, S> {
             expected,
             is_variant: false,
             has_fields: false,
+            struct_name: "",
             elements: 0,
             next_key: String::new(),
         }
@@ -362,7 +365,7 @@ macro_rules! containers {
             $(
                 #[inline]
                 fn skip_field(&mut self, $name: &'static str) -> Result {
-                    self.sink.note(Note::shape($name, 1));
+                    self.sink.note(Note::shape($name, self.struct_name.as_ptr().addr()));
                     Ok(())
                 }
             )?

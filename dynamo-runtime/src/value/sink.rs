@@ -74,10 +74,11 @@ pub enum Note {
 }
 
 impl Note {
-    /// The shape that a name in the program's source stands for. Its address tells it from an equal name elsewhere.
+    /// The shape that a name in the program's source stands for. `context` tells it from the same name in
+    /// another place, since the linker may give both one address.
     #[inline]
-    pub(crate) fn shape(name: &'static str, size: usize) -> Self {
-        Self::Shape(name.as_ptr().addr().wrapping_add(size.rotate_right(12)))
+    pub(crate) fn shape(name: &'static str, context: usize) -> Self {
+        Self::Shape(name.as_ptr().addr().wrapping_add(context.rotate_right(12)))
     }
 }
 
